@@ -1,0 +1,1 @@
+"""The doors: REST, Socket.IO, SSE and the web app."""

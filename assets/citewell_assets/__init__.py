@@ -1,0 +1,1 @@
+"""What ingestion computes: the Dagster assets and their checks."""

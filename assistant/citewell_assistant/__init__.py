@@ -1,0 +1,1 @@
+"""The tool loop, dispatcher, tools and memory, independent of any transport."""

@@ -1,0 +1,1 @@
+"""Settings, records, permissions and one service per feature, each taking the acting user."""

@@ -1,0 +1,1 @@
+"""Bytes to blocks, chunks, vectors and ranked hits. Knows nothing of users or the database."""

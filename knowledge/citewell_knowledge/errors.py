@@ -1,0 +1,18 @@
+"""Failures, split by whether trying again can help."""
+
+CORRUPT_OR_LOCKED = (
+    "The document could not be parsed. Please make sure the file is not corrupted or "
+    "password-protected and try again."
+)
+
+
+class KnowledgeError(Exception):
+    """A failure whose message is written for the person who supplied the input."""
+
+
+class UnreadableDocument(KnowledgeError):
+    """The file is empty, corrupt, locked, unsupported or past a limit."""
+
+
+class PassingFault(KnowledgeError):
+    """A service that the work needs is away or busy, so the same call may succeed later."""

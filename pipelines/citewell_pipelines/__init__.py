@@ -1,0 +1,1 @@
+"""When ingestion runs: definitions, jobs, schedules and the warm workers."""
