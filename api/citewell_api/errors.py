@@ -1,0 +1,43 @@
+"""Turns every failure into `{"detail": "a sentence"}`, with no trace, SQL or echoed input."""
+
+import logging
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from citewell_core.errors import RateLimited
+from citewell_core.refusals import REFUSAL_TYPES, as_refusal, describe_problems
+from citewell_core.schema import Schema
+
+logger = logging.getLogger(__name__)
+
+
+class Problem(Schema):
+    detail: str
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in REFUSAL_TYPES:
+        app.add_exception_handler(kind, _refused)
+    app.add_exception_handler(RequestValidationError, _invalid)
+    app.add_exception_handler(Exception, _refused)
+
+
+async def _refused(_request: Request, error: Exception) -> JSONResponse:
+    refusal = as_refusal(error)
+    if refusal is None:
+        return JSONResponse({"detail": "Something went wrong. The server's log has more."}, 500)
+    headers = {}
+    if isinstance(refusal, RateLimited):
+        headers["Retry-After"] = str(refusal.retry_after_seconds)
+    elif refusal.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    elif refusal.status == 503 and refusal is not error:
+        logger.warning("A service is unavailable: %s", error)
+    return JSONResponse({"detail": str(refusal)}, refusal.status, headers)
+
+
+async def _invalid(_request: Request, error: Exception) -> JSONResponse:
+    assert isinstance(error, RequestValidationError)
+    return JSONResponse({"detail": describe_problems(error.errors())}, 422)

@@ -1,0 +1,24 @@
+"""Runs the API process."""
+
+import uvicorn
+
+from citewell_api.app import create_app
+from citewell_core.installation import Installation
+
+_MAX_SOCKET_MESSAGE_BYTES = 64 * 1024 * 1024
+_SHUTDOWN_SECONDS = 3
+
+
+def configure_server(installation: Installation, host: str, port: int) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(installation),
+        host=host,
+        port=port,
+        log_config=None,
+        access_log=False,  # Addresses can hold one-time links.
+        proxy_headers=False,
+        server_header=False,
+        ws_max_size=_MAX_SOCKET_MESSAGE_BYTES,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)

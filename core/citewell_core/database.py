@@ -1,0 +1,118 @@
+"""The database connection and the base of every record.
+
+Both databases run at "read committed": on SQLite a transaction begins at its first write. So a
+decision that must survive a race belongs in the WHERE clause of the write itself.
+"""
+
+import secrets
+import sqlite3
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    Engine,
+    Enum,
+    MetaData,
+    Text,
+    TypeDecorator,
+    create_engine,
+    event,
+    make_url,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
+
+from citewell_core.settings import Settings
+
+SQLITE_FILE = "citewell.db"
+_LOCK_WAIT_SECONDS = 60
+_CONNECT_WAIT_SECONDS = 3
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """Stores UTC and returns aware values, which SQLite alone would not."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+Id = Annotated[str, mapped_column(primary_key=True, default=new_id)]
+CreatedAt = Annotated[datetime, mapped_column(default=now)]
+
+
+class Record(DeclarativeBase):
+    """Tables live in a `records.py` per feature, where the migrations look for them."""
+
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        datetime: UtcDateTime,
+        # Stored as plain text, so that a new member needs no migration.
+        StrEnum: Enum(
+            StrEnum, native_enum=False, length=40, values_callable=lambda kind: [*map(str, kind)]
+        ),
+        list[str]: JSON,
+        dict[str, Any]: JSON,
+        list[dict[str, Any]]: JSON,
+    }
+
+
+def upsert(db: Session, record: type[Record]) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    is_sqlite = db.get_bind().dialect.name == "sqlite"
+    return sqlite.insert(record) if is_sqlite else postgresql.insert(record)
+
+
+def connect(settings: Settings) -> Engine:
+    if settings.database_url:
+        url = make_url(settings.database_url.get_secret_value())
+        if url.get_backend_name() != "sqlite":
+            return create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                connect_args={"connect_timeout": _CONNECT_WAIT_SECONDS},
+                pool_pre_ping=True,
+                max_overflow=25,
+                hide_parameters=True,
+            )
+    else:
+        url = make_url("sqlite://").set(database=str(settings.home / SQLITE_FILE))
+    engine = create_engine(
+        url,
+        connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": "IMMEDIATE"},
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+    event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _pool_entry: object) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA foreign_keys=ON")
+    # SQLite's own lower() knows only ASCII, so filters would miss "É" when given "é".
+    connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)

@@ -1,0 +1,1 @@
+"""Users, departments, roles and signing in."""

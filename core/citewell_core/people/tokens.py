@@ -1,0 +1,30 @@
+"""Personal API tokens, stored as hashes."""
+
+import hashlib
+import secrets
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from citewell_core.context import Context
+from citewell_core.errors import NotSignedIn
+from citewell_core.installation import Installation
+from citewell_core.people.actor import Actor, load_actor
+from citewell_core.people.records import ApiToken
+
+
+def hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def issue_token(ctx: Context, name: str) -> str:
+    token = f"cw_{secrets.token_urlsafe(32)}"
+    ctx.db.add(ApiToken(user_id=ctx.actor.id, name=name, token_hash=hash_token(token)))
+    return token
+
+
+def authenticate(installation: Installation, db: Session, token: str) -> Actor:
+    user_id = db.scalar(select(ApiToken.user_id).where(ApiToken.token_hash == hash_token(token)))
+    if user_id is None:
+        raise NotSignedIn("This token is not valid.")
+    return load_actor(db, user_id)

@@ -1,0 +1,1 @@
+"""Accounts, their projects and the members of each."""

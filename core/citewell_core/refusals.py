@@ -1,0 +1,52 @@
+"""Which failures a caller may be told about, and in what words. Every door asks here."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import exc as database
+
+from citewell_core.errors import CitewellError, Conflict, Invalid, Unavailable
+from citewell_knowledge.errors import KnowledgeError, PassingFault, UnreadableDocument
+
+REFUSAL_TYPES = (
+    CitewellError,
+    KnowledgeError,
+    ValidationError,
+    UnicodeEncodeError,
+    database.IntegrityError,
+    database.DataError,
+    database.OperationalError,
+    database.TimeoutError,
+)
+
+
+def as_refusal(error: BaseException) -> CitewellError | None:
+    """The refusal that `error` stands for, or none if it is a fault to be logged."""
+    match error:
+        case CitewellError():
+            return error
+        case UnreadableDocument():
+            return Invalid(str(error))
+        case PassingFault() | KnowledgeError():
+            return Unavailable(str(error))
+        case ValidationError():
+            return Invalid(describe_problems(error.errors()))
+        case database.IntegrityError():
+            return Conflict("This clashes with a change made at the same moment. Try again.")
+        case database.DataError() | UnicodeEncodeError():
+            return Invalid("A value holds a character or number that cannot be stored.")
+        case database.OperationalError() | database.TimeoutError():
+            return Unavailable("The database is not available. Try again shortly.")
+    return None
+
+
+def describe_problems(problems: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's findings as a sentence, without the input, which may be a password."""
+
+    def describe(problem: Mapping[str, Any]) -> str:
+        field = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query"))
+        message: str = problem["msg"].removeprefix("Value error, ")
+        return f"{field}: {message}" if field else message
+
+    return "; ".join(map(describe, problems))

@@ -1,0 +1,68 @@
+"""The shapes that services accept and return, which every door shares."""
+
+from collections.abc import Callable
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic.alias_generators import to_camel
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+_NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot store the NUL character.
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255, pattern=_NO_NUL)
+]
+ShortText = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=_NO_NUL)
+]
+LongText = Annotated[str, StringConstraints(max_length=200_000, pattern=_NO_NUL)]
+
+MAX_PAGE_SIZE = 1000
+MAX_OFFSET = 2**31 - 1
+
+Item = TypeVar("Item")
+Record = TypeVar("Record")
+
+
+class Schema(BaseModel):
+    """snake_case in Python, camelCase in JSON."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        from_attributes=True,
+        json_schema_serialization_defaults_required=True,
+        defer_build=True,
+    )
+
+
+class Paging(Schema):
+    """Subclass it to add a list's filters."""
+
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE_SIZE)
+
+
+class PagingOnRequest(Schema):
+    """For lists that come whole unless a limit is given."""
+
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
+    limit: int | None = Field(default=None, ge=1, le=MAX_PAGE_SIZE)
+
+
+class Page(Schema, Generic[Item]):
+    items: list[Item]
+    total: int
+
+
+def paginate(
+    db: Session,
+    query: Select[Record],
+    paging: Paging | PagingOnRequest,
+    view: Callable[[Record], Item],
+) -> Page[Item]:
+    total = db.execute(select(func.count()).select_from(query.order_by(None).subquery()))
+    records = db.scalars(query.offset(paging.offset).limit(paging.limit))
+    return Page(items=[view(record) for record in records], total=total.scalar_one())

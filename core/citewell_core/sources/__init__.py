@@ -1,0 +1,1 @@
+"""Knowledge sources: adding, editing, restricting, reading and searching them."""
