@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+SECTION_SEPARATOR = " > "
+
 
 @dataclass(frozen=True, slots=True)
 class Box:
@@ -49,6 +51,7 @@ class Block:
     boxes: tuple[Box, ...] = ()
     table: Table | None = None
     sheet: str | None = None
+    row: int | None = None  # The sheet row of a title or note that stands outside any table.
 
 
 @dataclass(frozen=True, slots=True)
