@@ -127,8 +127,15 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_restrictions")),
-        sa.UniqueConstraint("project_id", "folder", name=op.f("uq_restrictions_project_id_folder")),
-        sa.UniqueConstraint("source_ref", name=op.f("uq_restrictions_source_ref")),
+    )
+    op.create_index(
+        op.f("ix_restrictions_project_id_source_ref"),
+        "restrictions",
+        ["project_id", "source_ref"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_restrictions_source_ref"), "restrictions", ["source_ref"], unique=False
     )
     op.create_table(
         "restriction_readers",
