@@ -23,7 +23,7 @@ class IndexedBuild:
     vectors: Vectors
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Scope:
     """The builds that one search may see.
 

@@ -1,0 +1,133 @@
+"""Turns text into the words and terms that keyword search compares, alike for every back end."""
+
+import unicodedata
+from functools import cache, lru_cache
+
+import regex
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+_WITH_STOP_WORDS = {
+    "da": "danish",
+    "de": "german",
+    "en": "english",
+    "es": "spanish",
+    "fi": "finnish",
+    "fr": "french",
+    "hu": "hungarian",
+    "it": "italian",
+    "nb": "norwegian",
+    "nl": "dutch",
+    "nn": "norwegian",
+    "no": "norwegian",
+    "pt": "portuguese",
+    "ru": "russian",
+    "sv": "swedish",
+}
+_WITH_STEMMER = _WITH_STOP_WORDS | {
+    "": "english",
+    "ar": "arabic",
+    "el": "greek",
+    "ro": "romanian",
+    "ta": "tamil",
+    "tr": "turkish",
+}
+# Tantivy's English list leaves in the words that questions are made of.
+_ENGLISH_STOP_WORDS = """
+    about am been being can could did do does doing from had has have having he her him his how i
+    its me many much my our please s she should so t than them those us we were what when where
+    which who whom whose why would you your
+"""
+# Where no stemmer exists, a word's beginning stands in for its stem.
+_PREFIX_LENGTH = 6
+_LONGEST_WORD = 64
+
+# Scripts written without spaces between words, and Korean, whose words carry their particles.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+_WORD = regex.compile(rf"(?V1)[0-9]+|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+")
+_ASCII_WORD = regex.compile("[0-9]+|[a-z]+")
+_ACCENT = regex.compile(
+    r"(?V1)(?<=[\p{Latin}\p{Greek}е])\p{Mn}+|(?<=[\p{Arabic}\p{Hebrew}])\p{Mn}+|[\p{Cf}ـ]"
+)
+_OTHER_DIGIT = regex.compile(r"(?V1)[\p{Nd}--[0-9]]")
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ى": "ي"}
+)
+_GROUPED_NUMBER = regex.compile(
+    r"(?<![0-9][.,]?)[1-9][0-9]{0,2}([,.'’])[0-9]{3}(?:\1[0-9]{3})*(?![0-9]|\1[0-9])"
+)
+_EXTENSION = regex.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_HASH = regex.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f-]{20,}\b", regex.IGNORECASE)
+
+
+def words(text: str) -> list[str]:
+    """Words and numbers in order, without case, accents or thousands separators.
+
+    Letters and digits part, so `FY2018`, `fy-2018` and `FY 2018` are the same. In a script without
+    spaces, each character is a word.
+    """
+    folded = _GROUPED_NUMBER.sub(lambda number: number[0].replace(number[1], ""), _fold(text))
+    found: list[str] = (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
+    return [word[:_LONGEST_WORD] for word in found]
+
+
+def terms(text_words: list[str], language: str) -> list[str]:
+    """What ranking counts: each word's stem, and pairs of neighbours in unspaced scripts."""
+    found = []
+    previous = ""
+    for word in text_words:
+        found.append(_stem(word, language))
+        unspaced = word >= "\u0e00" and _UNSPACED_LETTER.match(word)
+        if unspaced and previous:
+            found.append(previous + word)
+        previous = word if unspaced else ""
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def is_stop_word(word: str, language: str) -> bool:
+    name = _WITH_STOP_WORDS.get(language or "en")
+    return name is not None and not _stop_filter(name).analyze(word)
+
+
+def readable_name(source_name: str) -> str:
+    """A file name as a person would say it: no extension, underscores or hashes."""
+    spaced = _EXTENSION.sub("", well_formed(source_name)).replace("_", " ")
+    return " ".join(_HASH.sub(" ", spaced).split())
+
+
+def well_formed(text: str) -> str:
+    """Without the lone surrogates that JSON and file names can carry, but UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    # As a symbol it ends a word; decomposed, it would extend the word by "tm".
+    decomposed = unicodedata.normalize("NFKD", text.replace("™", " ")).casefold()
+    plain = _ACCENT.sub("", decomposed).translate(_PLAIN_LETTERS)
+    plain = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), plain)
+    return unicodedata.normalize("NFC", plain)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str, language: str) -> str:
+    if word.isdigit():
+        return word
+    if language not in _WITH_STEMMER:
+        return word[:_PREFIX_LENGTH]
+    return "".join(_stemmer(_WITH_STEMMER[language]).analyze(word)) or word
+
+
+@cache
+def _stemmer(name: str) -> TextAnalyzer:
+    return TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(name)).build()
+
+
+@cache
+def _stop_filter(name: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(name))
+    if name == "english":
+        builder = builder.filter(Filter.custom_stopword(_ENGLISH_STOP_WORDS.split()))
+    return builder.build()

@@ -1,0 +1,33 @@
+"""The part of embedding a source that every back end shares."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from citewell_knowledge.embedders.base import Vectors
+
+
+def labelled_batches(label: str, texts: Sequence[str], size: int) -> Iterator[list[str]]:
+    for start in range(0, len(texts), size):
+        yield [f"{label}\n{text}" if label else text for text in texts[start : start + size]]
+
+
+def gather(
+    batches: Iterable[Vectors], total: int, report: Callable[[float], None] | None
+) -> Vectors:
+    """Join the batches' vectors at unit length, reporting the fraction done after each."""
+    vectors: Vectors = np.empty((0, 0), np.float32)
+    done = 0
+    for batch in batches:
+        if not done:
+            vectors = np.empty((total, batch.shape[1]), np.float32)
+        vectors[done : done + len(batch)] = unit_length(batch)
+        done += len(batch)
+        if report:
+            report(done / total)
+    return vectors
+
+
+def unit_length(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

@@ -1,0 +1,1 @@
+"""Where chunks are kept for searching: `embedded` by default, `elasticsearch` at scale."""

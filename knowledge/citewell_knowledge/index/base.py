@@ -1,0 +1,77 @@
+"""What ingestion and search need from an index. tests/knowledge/test_index.py defines the rest."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from citewell_knowledge.analysis import readable_name, terms, words
+from citewell_knowledge.document import Chunk
+from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
+from citewell_knowledge.errors import KnowledgeError
+from citewell_knowledge.index.types import IndexedBuild, Scope
+
+
+class ChunkKey(NamedTuple):
+    build_id: str
+    position: int
+
+
+Scores = dict[ChunkKey, float]
+"""Best first, where a method ranks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Keywords:
+    terms: Sequence[str]  # Any may match; they make the score.
+    phrase: Sequence[str] = ()  # Words that a chunk must hold, in this order.
+
+
+class ChunkIndex(Protocol):
+    """Safe to share between threads. Raises PassingFault while its storage is away."""
+
+    def add(self, build: IndexedBuild) -> None:
+        """Store a build, or overwrite its labels. On return, every process can search it."""
+
+    def remove(self, build_ids: Collection[str]) -> None:
+        """Delete these builds; unknown ids are ignored."""
+
+    def build_ids(self) -> set[str]: ...
+
+    def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
+        """The scope's best chunks by BM25."""
+
+    def nearest(
+        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+    ) -> Scores:
+        """The cosines of the scope's nearest chunks and of `also`, less any below their floor."""
+
+    def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
+        """The stored chunks, less any that were removed meanwhile."""
+
+
+class IndexMismatch(KnowledgeError):
+    """The index was built with another embedding model, so its vectors cannot be compared."""
+
+
+def model_label(spec: EmbedderSpec) -> str:
+    """What an index records of its model. An endpoint may move without changing its vectors."""
+    return f"{spec.model} ({spec.backend})"
+
+
+def require_model(recorded: str, spec: EmbedderSpec) -> None:
+    if recorded != model_label(spec):
+        raise IndexMismatch(
+            f"The index was built with the embedding model {recorded}, but the settings name "
+            f"{model_label(spec)}. Change the setting back, or run `citewell reindex`."
+        )
+
+
+def keyword_fields(build: IndexedBuild) -> Iterator[dict[str, str]]:
+    """Each chunk's searchable fields, already analysed: an index only splits them at spaces."""
+    name = terms(words(readable_name(build.name)), build.language)
+    for chunk in build.chunks:
+        chunk_words = words(chunk.text)
+        yield {
+            "terms": " ".join(name + terms(chunk_words, build.language)),
+            "words": " ".join(chunk_words),
+        }

@@ -1,0 +1,121 @@
+"""The default index: Tantivy and an exact vector scan, in a folder that processes share.
+
+Writers take turns under a file lock. A build's vectors are made durable first, and Tantivy's commit
+then adds or replaces its chunks in one step, so a writer may be killed at any point.
+"""
+
+import shutil
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+from filelock import FileLock
+
+from citewell_knowledge.document import Chunk
+from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
+from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, model_label, require_model
+from citewell_knowledge.index.keywords import SCHEMA, WRITER_HEAP_BYTES, Snapshot, documents
+from citewell_knowledge.index.types import IndexedBuild, Scope
+from citewell_knowledge.index.vectors import VectorFiles, VectorScan
+
+
+class EmbeddedIndex:
+    def __init__(self, folder: Path, spec: EmbedderSpec, *, reset: bool = False) -> None:
+        """Open the index, creating it if need be. `reset` empties it and adopts `spec`'s model."""
+        self._folder = folder
+        self._spec = spec
+        self._keywords = folder / "keywords"
+        self._record = folder / "model.txt"
+        self._files = VectorFiles(folder / "vectors")
+        self._scan = VectorScan(self._files)
+        self._reading = threading.Lock()
+        self._latest: tuple[bytes, Snapshot] | None = None
+        if reset or not self._record.exists():
+            self._create(reset)
+        self._check_model()
+
+    def add(self, build: IndexedBuild) -> None:
+        with self._turn():
+            self._check_model()
+            if build.chunks:
+                self._files.write(build.id, build.vectors)
+            with self._commit() as writer:
+                writer.delete_documents_by_term("build", build.id)
+                for document in documents(build):
+                    writer.add_document(document)
+
+    def remove(self, build_ids: Collection[str]) -> None:
+        if not build_ids:
+            return
+        with self._turn():
+            with self._commit() as writer:
+                for build_id in build_ids:
+                    writer.delete_documents_by_term("build", build_id)
+            # This also clears away what killed writers left behind.
+            self._files.keep_only(self.build_ids())
+            for leftover in self._keywords.glob(".tmp*"):
+                leftover.unlink()
+
+    def build_ids(self) -> set[str]:
+        return set(self._snapshot().build_ids)
+
+    def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
+        return self._snapshot().matching(keywords, scope, limit)
+
+    def nearest(
+        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+    ) -> Scores:
+        return self._scan.nearest(vector, scope, limit, also)
+
+    def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
+        return self._snapshot().chunks(keys)
+
+    def _create(self, reset: bool) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with self._turn():
+            if self._record.exists() and not reset:
+                return
+            self._record.unlink(missing_ok=True)
+            for part in (self._keywords, self._folder / "vectors"):
+                shutil.rmtree(part, ignore_errors=True)
+                part.mkdir()
+            tantivy.Index(SCHEMA, str(self._keywords))
+            # Written last and whole: its presence says that the index is ready.
+            partial = self._record.with_suffix(".partial")
+            partial.write_text(model_label(self._spec), encoding="utf-8")
+            partial.replace(self._record)
+
+    def _check_model(self) -> None:
+        require_model(self._record.read_text(encoding="utf-8"), self._spec)
+
+    def _turn(self) -> FileLock:
+        return FileLock(self._folder / "writer.lock", poll_interval=0.005)
+
+    def _open(self) -> tantivy.Index:
+        index = tantivy.Index.open(str(self._keywords))
+        index.config_reader("manual")  # Otherwise a thread polls the folder for ever.
+        return index
+
+    @contextmanager
+    def _commit(self) -> Iterator[tantivy.IndexWriter]:
+        # Opened anew each time: an open index would not know the files of other processes' commits.
+        writer = self._open().writer(WRITER_HEAP_BYTES, 1)
+        try:
+            # A killed writer's files would collide with ours, which get the same names.
+            writer.garbage_collect_files()
+            yield writer
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()  # Merges keep segments few; this also frees the writer.
+
+    def _snapshot(self) -> Snapshot:
+        """The latest commit. Its manifest is far cheaper to compare than the index is to reopen."""
+        with self._reading:
+            manifest = (self._keywords / "meta.json").read_bytes()
+            if self._latest is None or self._latest[0] != manifest:
+                self._check_model()
+                self._latest = manifest, Snapshot(self._open().searcher())
+                self._scan.keep_only(self._latest[1].build_ids)
+            return self._latest[1]

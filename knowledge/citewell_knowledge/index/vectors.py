@@ -1,0 +1,198 @@
+"""The embedded index's vectors: a file per build, scanned exactly as int8."""
+
+import os
+import threading
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numkong
+import numpy as np
+from numpy.typing import NDArray
+
+from citewell_knowledge.embedders.base import Vectors
+from citewell_knowledge.index.base import ChunkKey, Scores
+from citewell_knowledge.index.types import Scope
+
+# Untouched pages of a slab take no memory, so a small index stays small.
+SLAB_ROWS = 65_536
+
+
+class VectorFiles:
+    """A file holds a build's int8 rows and then a float32 scale for each row."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, build_id: str) -> Path:
+        return self._folder / build_id.encode().hex()
+
+    def write(self, build_id: str, vectors: Vectors) -> None:
+        """Durable on return, and never seen in part."""
+        codes, scales = quantise(vectors)
+        partial = self._folder / "partial"  # Writers take turns, so one name is enough.
+        with partial.open("wb") as file:
+            file.write(codes.data)
+            file.write(scales.data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self.path(build_id))
+        if os.name == "posix":
+            folder = os.open(self._folder, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+    def read(self, build_id: str, dimensions: int) -> tuple[NDArray[np.int8], Vectors]:
+        data = self.path(build_id).read_bytes()
+        rows = len(data) // (dimensions + 4)
+        codes = np.frombuffer(data, np.int8, rows * dimensions).reshape(rows, dimensions)
+        return codes, np.frombuffer(data, np.float32, offset=codes.size)
+
+    def keep_only(self, build_ids: Collection[str]) -> None:
+        kept = set(map(self.path, build_ids))
+        for path in set(self._folder.iterdir()) - kept:
+            path.unlink()
+
+
+def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
+    """Codes and a scale per row, such that codes times scale is nearly the row."""
+    scales = np.maximum(np.abs(vectors).max(axis=1), 1e-12).astype(np.float32) / 127
+    return np.rint(vectors / scales[:, None]).astype(np.int8, order="C"), scales
+
+
+@dataclass(eq=False)
+class _Slab:
+    """Builds laid end to end, so that one call scans many. Rows once written never change."""
+
+    codes: NDArray[np.int8]
+    scales: Vectors
+    used: int = 0
+    builds: dict[str, slice] = field(default_factory=dict)
+
+
+class _View:
+    """A scope's rows: the stretches of slabs to scan, and whose each scanned row is."""
+
+    def __init__(self, slabs: Sequence[_Slab], scope: Scope) -> None:
+        self.stretches: list[NDArray[np.int8]] = []
+        self.starts: dict[str, int] = {}
+        self.size = 0
+        self.floors: list[tuple[slice, float]] = []
+        scales = [np.empty(0, np.float32)]
+        for slab in slabs:
+            for rows in self._place(slab, scope):
+                self.stretches.append(slab.codes[rows])
+                scales.append(slab.scales[rows])
+        self.scales = np.concatenate(scales)
+        self._owners = list(self.starts)
+        self._first_rows = list(self.starts.values())
+
+    def _place(self, slab: _Slab, scope: Scope) -> list[slice]:
+        stretches: list[slice] = []
+        for build_id, rows in slab.builds.items():
+            if build_id not in scope.floors:
+                continue
+            start = self.starts[build_id] = self.size
+            self.size += rows.stop - rows.start
+            if floor := scope.floors[build_id]:
+                self.floors.append((slice(start, self.size), floor))
+            joins = stretches and stretches[-1].stop == rows.start
+            stretches.append(slice(stretches.pop().start, rows.stop) if joins else rows)
+        return stretches
+
+    def key(self, row: int) -> ChunkKey:
+        owner = bisect_right(self._first_rows, row) - 1
+        return ChunkKey(self._owners[owner], row - self._first_rows[owner])
+
+    def cosines(self, vector: Vectors) -> Vectors:
+        """One per row; minus infinity for a row below its floor."""
+        query, scale = quantise(vector[None])
+        cosines = np.empty(self.size, np.float32)
+        done = 0
+        for codes in self.stretches:
+            out = cosines[None, done : done + len(codes)]
+            numkong.cdist(query, codes, metric="dot", out=out)
+            done += len(codes)
+        cosines *= self.scales
+        cosines *= scale[0]
+        for rows, floor in self.floors:
+            cosines[rows][cosines[rows] < floor] = -np.inf
+        return cosines
+
+
+class VectorScan:
+    """Keeps in memory the vectors of the builds that were searched, reading each file once."""
+
+    def __init__(self, files: VectorFiles) -> None:
+        self._files = files
+        self._slabs: list[_Slab] = []
+        self._views: WeakKeyDictionary[Scope, _View] = WeakKeyDictionary()
+        self._lock = threading.Lock()
+
+    def nearest(
+        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+    ) -> Scores:
+        view = self._view(scope, len(vector))
+        cosines = view.cosines(vector)
+        keys = {row: view.key(row) for row in _best_rows(cosines, limit)}
+        keys |= {view.starts[k.build_id] + k.position: k for k in also if k.build_id in view.starts}
+        found = zip(keys.values(), cosines[list(keys)].tolist(), strict=True)
+        return {key: cosine for key, cosine in found if cosine > -np.inf}
+
+    def _view(self, scope: Scope, dimensions: int) -> _View:
+        with self._lock:
+            view = self._views.get(scope)
+            if view is None:
+                complete = self._load(scope, dimensions)
+                view = _View(self._slabs, scope)
+                if complete:  # A missing build may still arrive, during a reindex.
+                    self._views[scope] = view
+            return view
+
+    def _load(self, scope: Scope, dimensions: int) -> bool:
+        loaded = {build_id for slab in self._slabs for build_id in slab.builds}
+        complete = True
+        for build_id in scope.floors.keys() - loaded:
+            try:
+                self._append(build_id, *self._files.read(build_id, dimensions))
+            except FileNotFoundError:
+                complete = False
+        return complete
+
+    def _append(self, build_id: str, codes: NDArray[np.int8], scales: Vectors) -> None:
+        if not self._slabs or self._slabs[-1].used + len(codes) > len(self._slabs[-1].codes):
+            size = max(SLAB_ROWS, len(codes))
+            self._slabs.append(
+                _Slab(np.empty((size, codes.shape[1]), np.int8), np.empty(size, np.float32))
+            )
+        slab = self._slabs[-1]
+        rows = slab.builds[build_id] = slice(slab.used, slab.used + len(codes))
+        slab.codes[rows], slab.scales[rows] = codes, scales
+        slab.used = rows.stop
+
+    def keep_only(self, build_ids: Collection[str]) -> None:
+        """Free the slabs that are mostly removed builds; the rest is read again when searched."""
+
+        def worth_keeping(slab: _Slab) -> bool:
+            live = (rows for build_id, rows in slab.builds.items() if build_id in build_ids)
+            return 2 * sum(rows.stop - rows.start for rows in live) >= slab.used
+
+        with self._lock:
+            kept = list(filter(worth_keeping, self._slabs))
+            if len(kept) < len(self._slabs):
+                self._slabs = kept
+                self._views.clear()
+
+
+def _best_rows(cosines: Vectors, limit: int) -> list[int]:
+    # A sample's best values bound the true ones from below, which spares ordering most rows.
+    sample = cosines[::16]
+    bound = np.partition(sample, -limit)[-limit] if len(sample) > limit else -np.inf
+    rows = np.flatnonzero(cosines >= bound)
+    if len(rows) > limit:
+        rows = rows[np.argpartition(cosines[rows], -limit)[-limit:]]
+    return list(rows[np.argsort(-cosines[rows], kind="stable")].tolist())
