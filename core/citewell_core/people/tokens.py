@@ -1,8 +1,5 @@
 """Personal API tokens, stored as hashes."""
 
-import hashlib
-import secrets
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -11,14 +8,11 @@ from citewell_core.errors import NotSignedIn
 from citewell_core.installation import Installation
 from citewell_core.people.actor import Actor, load_actor
 from citewell_core.people.records import ApiToken
-
-
-def hash_token(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+from citewell_core.people.secrets import hash_token, new_token
 
 
 def issue_token(ctx: Context, name: str) -> str:
-    token = f"cw_{secrets.token_urlsafe(32)}"
+    token = new_token()
     ctx.db.add(ApiToken(user_id=ctx.actor.id, name=name, token_hash=hash_token(token)))
     return token
 

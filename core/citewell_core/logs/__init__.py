@@ -1,0 +1,1 @@
+"""The login log and the operation log."""

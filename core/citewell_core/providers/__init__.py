@@ -1,0 +1,1 @@
+"""Chat model providers: their settings, their clients and one-shot requests to them."""
