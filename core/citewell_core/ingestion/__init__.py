@@ -1,0 +1,1 @@
+"""From a stored original to a searchable source: the queue, the stages and the switch."""

@@ -1,0 +1,84 @@
+"""Putting revisions into the queue, and taking them out of it unfinished."""
+
+from sqlalchemy import ColumnElement, exists, func, or_, select, update
+from sqlalchemy.orm import Session, aliased
+
+from citewell_core.context import Context
+from citewell_core.database import now
+from citewell_core.errors import NotFound
+from citewell_core.files import Original
+from citewell_core.ingestion import bells
+from citewell_core.ingestion.records import Revision, Stage
+from citewell_core.installation import after_commit
+from citewell_core.projects.records import Project
+from citewell_core.sources.records import Source, SourceState
+
+SOURCE_DELETED = "The source was deleted."
+
+IS_OPEN = Revision.finished_at.is_(None)
+SOURCE_IS_GONE = or_(
+    Source.state == SourceState.DELETED, ~exists().where(Project.id == Source.project_id)
+)
+
+
+def enqueue(
+    ctx: Context, source: Source, original: Original, filename: str, *, bulk: bool = False
+) -> Revision:
+    """The caller has checked that the actor may change `source`."""
+    db = ctx.db
+    db.flush()
+    state = lock_source(db, source.ref)
+    if state in (None, SourceState.DELETED):
+        raise NotFound(SOURCE_DELETED)
+    if state is SourceState.FAILED:
+        db.execute(update(Source).filter_by(ref=source.ref).values(state=SourceState.PENDING))
+    latest = db.scalar(select(func.max(Revision.number)).filter_by(source_ref=source.ref))
+    revision = Revision(
+        source_ref=source.ref,
+        number=(latest or 0) + 1,
+        content_hash=original.hash,
+        size=original.size,
+        filename=filename,
+        bulk=bulk,
+        created_by=ctx.actor.id,
+    )
+    db.add(revision)
+    db.flush()
+    wake_workers(ctx)
+    return revision
+
+
+def source_removed(ctx: Context, ref: str) -> None:
+    """Ends the source's ingestions, and has its data swept away if its state is DELETED."""
+    ctx.db.flush()
+    fail(ctx.db, ref, SOURCE_DELETED)
+    wake_workers(ctx)
+
+
+def wake_workers(ctx: Context) -> None:
+    after_commit(ctx.db, lambda: bells.ring(ctx.installation))
+
+
+def lock_source(db: Session, ref: str) -> SourceState | None:
+    """Makes other writers of this source and its revisions wait for the transaction."""
+    touch = update(Source).filter_by(ref=ref).values(state=Source.state).returning(Source.state)
+    return db.scalar(touch, execution_options={"synchronize_session": False})
+
+
+def fail(db: Session, ref: str, reason: str, *which: ColumnElement[bool]) -> bool:
+    """Ends the source's open revisions, or those that `which` picks. Tells if there were any."""
+    lock_source(db, ref)
+    ended = db.scalars(
+        update(Revision)
+        .where(Revision.source_ref == ref, IS_OPEN, *which)
+        .values(stage=Stage.FAILED, progress=None, message=reason, finished_at=now())
+        .returning(Revision.id)
+    ).all()
+    other = aliased(Revision)
+    db.execute(
+        update(Source)
+        .filter_by(ref=ref, state=SourceState.PENDING)
+        .where(~exists().where(other.source_ref == ref, other.finished_at.is_(None)))
+        .values(state=SourceState.FAILED)
+    )
+    return bool(ended)

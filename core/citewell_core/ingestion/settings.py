@@ -1,0 +1,21 @@
+"""The settings of ingestion."""
+
+import os
+
+from pydantic import Field, SecretStr
+
+from citewell_core.settings import EnvironmentSettings
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class IngestionSettings(EnvironmentSettings):
+    workers: int = Field(default_factory=lambda: min(_cores(), 8), ge=1)
+    lease_seconds: float = Field(default=60, gt=0)
+    kept_revisions: int = Field(default=5, ge=1)
+    history_days: float = Field(default=30, gt=0)
+    run_history_days: float = Field(default=14, gt=0)
+    previous_embedding_api_key: SecretStr | None = None
+    dagster_url: str | None = None
