@@ -78,15 +78,18 @@ class CatalogueVersion(Record):
 
 
 class Restriction(Record):
-    """Hides one source, or everything inside a folder, from all but its readers."""
+    """Hides one source, or everything inside a folder, from all but its readers.
+
+    With both a source and a folder, it is that folder's restriction, kept by a source that left.
+    """
 
     __tablename__ = "restrictions"
-    __table_args__ = (UniqueConstraint("project_id", "folder"),)
+    __table_args__ = (Index(None, "project_id", "source_ref"),)
 
     id: Mapped[Id]
     project_id: Mapped[str] = mapped_column(ForeignKey(Project.id, ondelete="CASCADE"))
     source_ref: Mapped[str | None] = mapped_column(
-        ForeignKey(Source.ref, ondelete="CASCADE"), unique=True
+        ForeignKey(Source.ref, ondelete="CASCADE"), index=True
     )
     folder: Mapped[str | None]
     readers: Mapped[list["Reader"]] = relationship(cascade="all, delete-orphan")

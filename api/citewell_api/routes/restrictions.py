@@ -1,0 +1,31 @@
+"""Who may read a source or a folder."""
+
+from fastapi import APIRouter
+
+from citewell_api.dependencies import PROJECT, Caller, ProjectId
+from citewell_core.sources import restrictions
+from citewell_core.sources.restrictions import FolderReaders, ReaderChoice, SourceAccess
+
+router = APIRouter(prefix=PROJECT, tags=["Sources"])
+
+
+@router.get("/knowledgeSpecification/{ref}/access")
+def get_source_access(ctx: Caller, project_id: ProjectId, ref: str) -> SourceAccess:
+    return restrictions.get_access(ctx, project_id, ref)
+
+
+@router.put("/knowledgeSpecification/{ref}/access")
+def set_source_access(
+    ctx: Caller, project_id: ProjectId, ref: str, choice: ReaderChoice
+) -> SourceAccess:
+    return restrictions.set_access(ctx, project_id, ref, choice)
+
+
+@router.get("/folders/access")
+def list_folder_access(ctx: Caller, project_id: ProjectId) -> list[FolderReaders]:
+    return restrictions.list_folder_readers(ctx, project_id)
+
+
+@router.put("/folders/access")
+def set_folder_access(ctx: Caller, project_id: ProjectId, choice: FolderReaders) -> FolderReaders:
+    return restrictions.restrict_folder(ctx, project_id, choice)

@@ -1,0 +1,46 @@
+"""`citewell search`."""
+
+import textwrap
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citewell_cli.local import ProjectOption, UserOption, acting_locally
+from citewell_cli.terminal import plain
+
+if TYPE_CHECKING:
+    from citewell_core.sources.search import SearchHit
+
+app = typer.Typer()
+
+
+@app.command()
+def search(
+    query: str,
+    project: ProjectOption = "default",
+    top_k: Annotated[int, typer.Option(help="How many passages to show.")] = 5,
+    tag: Annotated[list[str] | None, typer.Option(help="Only sources with this tag.")] = None,
+    types: Annotated[
+        list[str] | None, typer.Option("--type", help="Only file, url, or an extension.")
+    ] = None,
+    user: UserOption = "admin",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the API's response.")] = False,
+) -> None:
+    """Find the passages that best match a query."""
+    from citewell_core.sources.search import SearchRequest, search_sources
+
+    request = SearchRequest(query=query, top_k=top_k, tags=tag or [], types=types or [])
+    with acting_locally(user) as ctx:
+        response = search_sources(ctx, project, request)
+    if as_json:
+        typer.echo(response.model_dump_json())
+    elif not response.hits:
+        typer.echo("Nothing was found. Add documents with `citewell ingest`.")
+    else:
+        typer.echo("\n\n".join(_show(rank, hit) for rank, hit in enumerate(response.hits, 1)))
+
+
+def _show(rank: int, hit: "SearchHit") -> str:
+    page = f", page {hit.metadata.page}" if hit.metadata.page else ""
+    heading = plain(f"{rank}. {hit.metadata.name}{page}  ({hit.score:.2f})")
+    return f"{typer.style(heading, bold=True)}\n{textwrap.indent(plain(hit.text), '   ')}"

@@ -1,0 +1,61 @@
+"""A chunk as callers see it: its text, and everything needed to cite it."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from citewell_core.ingestion.records import Revision
+from citewell_core.schema import Schema
+from citewell_core.sources.records import Source
+from citewell_knowledge.document import Chunk
+from citewell_knowledge.metadata import chunk_metadata
+
+_Value = TypeVar("_Value")
+_IfAny = Annotated[_Value | None, Field(exclude_if=lambda value: value is None)]
+
+
+class PageBox(Schema):
+    """In fractions of the page's size, from its top left corner."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class PassageMetadata(Schema):
+    knowledge_ref: str
+    project_ref: str
+    name: str
+    revision: int
+    position: int = Field(description="The chunk's place in its source, from 0.")
+    section: str
+    filename: _IfAny[str] = None
+    url: _IfAny[str] = None
+    page: _IfAny[int] = None
+    boxes: _IfAny[list[PageBox]] = None
+    sheet: _IfAny[str] = None
+    rows: _IfAny[list[int]] = None
+
+
+class Passage(Schema):
+    text: str
+    metadata: PassageMetadata
+
+
+def describe_chunk(
+    source: Source, revision: Revision, position: int, chunk: Chunk
+) -> PassageMetadata:
+    return PassageMetadata.model_validate(
+        {
+            "knowledge_ref": source.ref,
+            "project_ref": source.project_id,
+            "name": source.name,
+            "revision": revision.number,
+            "position": position,
+            "url": source.url,
+            "filename": None if source.url else revision.filename,
+            **chunk_metadata(chunk),
+        }
+    )

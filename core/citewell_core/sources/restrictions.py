@@ -1,0 +1,110 @@
+"""Shows and changes who may read a source or a folder."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import delete, exists, select
+from sqlalchemy.orm import Session
+
+from citewell_core.context import Context
+from citewell_core.errors import Denied
+from citewell_core.people.principals import check_principals
+from citewell_core.projects.access import require_project
+from citewell_core.projects.records import ProjectRole
+from citewell_core.schema import Schema
+from citewell_core.sources.access import over_folder, over_source, require_source, shuts_out
+from citewell_core.sources.catalogue import catalogue_changed
+from citewell_core.sources.records import Reader, Restriction, Source
+from citewell_core.sources.schemas import Folder, Readers
+
+
+class ReaderChoice(Schema):
+    readers: Readers
+
+
+class FolderReaders(ReaderChoice):
+    folder: Folder
+
+
+class SourceAccess(Schema):
+    """A person must be a reader of the source itself and of every folder listed."""
+
+    readers: list[str]
+    folders: list[FolderReaders]
+
+
+def get_access(ctx: Context, project_id: str, ref: str) -> SourceAccess:
+    return _access(ctx.db, require_source(ctx, project_id, ref))
+
+
+def set_access(ctx: Context, project_id: str, ref: str, choice: ReaderChoice) -> SourceAccess:
+    source = require_source(ctx, project_id, ref, ProjectRole.EDITOR)
+    restrict_source(ctx, source, choice.readers)
+    return _access(ctx.db, source)
+
+
+def list_folder_readers(ctx: Context, project_id: str) -> list[FolderReaders]:
+    """The restricted folders that the caller may look into."""
+    require_project(ctx, project_id, ProjectRole.VIEWER)
+    on_folders = select(Restriction).filter_by(project_id=project_id, source_ref=None)
+    shut = tuple(str(r.folder) for r in ctx.db.scalars(on_folders.where(shuts_out(ctx.actor))))
+    folders = map(_folder_readers, ctx.db.scalars(on_folders.order_by(Restriction.folder)))
+    return [entry for entry in folders if not entry.folder.startswith(shut)]
+
+
+def restrict_folder(ctx: Context, project_id: str, choice: FolderReaders) -> FolderReaders:
+    """Holds for what is in the folder now and for whatever arrives there later."""
+    require_project(ctx, project_id, ProjectRole.EDITOR)
+    in_project = Restriction.project_id == project_id
+    if ctx.db.scalar(
+        select(exists().where(in_project, over_folder(choice.folder), shuts_out(ctx.actor)))
+    ):
+        raise Denied("Only a reader of this folder can change who may read it.")
+    check_principals(ctx, choice.readers)
+    ctx.db.execute(
+        delete(Restriction).where(in_project).filter_by(source_ref=None, folder=choice.folder)
+    )
+    _add(ctx.db, Restriction(project_id=project_id, folder=choice.folder), choice.readers)
+    return choice
+
+
+def restrict_source(ctx: Context, source: Source, readers: list[str]) -> None:
+    """Replaces the source's own restrictions. The caller has checked its right to edit."""
+    check_principals(ctx, readers)
+    ctx.db.execute(delete(Restriction).filter_by(source_ref=source.ref))
+    _add(ctx.db, Restriction(project_id=source.project_id, source_ref=source.ref), readers)
+
+
+def move_source(db: Session, source: Source, folder: str) -> None:
+    """Moving a file never reveals it: it keeps the restrictions of the folders that it leaves."""
+    around = select(Restriction).where(
+        Restriction.project_id == source.project_id, over_folder(source.folder)
+    )
+    for left in db.scalars(around.where(~over_folder(folder))).all():
+        db.execute(delete(Restriction).filter_by(source_ref=source.ref, folder=left.folder))
+        kept = Restriction(project_id=left.project_id, source_ref=source.ref, folder=left.folder)
+        _add(db, kept, _principals(left))
+    source.folder = folder
+    catalogue_changed(db, source.project_id)
+
+
+def _add(db: Session, restriction: Restriction, readers: Iterable[str]) -> None:
+    restriction.readers = [Reader(principal=principal) for principal in set(readers)]
+    if restriction.readers:
+        db.add(restriction)
+    catalogue_changed(db, restriction.project_id)
+
+
+def _access(db: Session, source: Source) -> SourceAccess:
+    found = db.scalars(select(Restriction).where(over_source(source))).all()
+    return SourceAccess(
+        readers=[principal for own in found if not own.folder for principal in _principals(own)],
+        folders=[_folder_readers(restriction) for restriction in found if restriction.folder],
+    )
+
+
+def _folder_readers(restriction: Restriction) -> FolderReaders:
+    return FolderReaders(folder=str(restriction.folder), readers=_principals(restriction))
+
+
+def _principals(restriction: Restriction) -> list[str]:
+    return sorted(reader.principal for reader in restriction.readers)

@@ -1,0 +1,88 @@
+"""Searches the sources that the caller may read."""
+
+from collections.abc import Collection
+from typing import Annotated
+
+from citewell_knowledge.reranker import Reranker, load_reranker
+from pydantic import StringConstraints
+from sqlalchemy import select
+
+from citewell_core.context import Context
+from citewell_core.ingestion.indexing import serving
+from citewell_core.ingestion.records import Revision
+from citewell_core.installation import Installation
+from citewell_core.projects.access import require_project
+from citewell_core.projects.records import ProjectRole
+from citewell_core.schema import Schema, ShortText
+from citewell_core.sources.passages import Passage, describe_chunk
+from citewell_core.sources.records import Source, SourceState
+from citewell_core.sources.schemas import TopK
+from citewell_core.sources.scopes import SourceFilter, scope_of
+from citewell_knowledge.index.types import Hit
+from citewell_knowledge.search import search
+
+DEFAULT_TOP_K = 5
+
+
+class SearchRequest(SourceFilter):
+    query: Annotated[ShortText, StringConstraints(min_length=1)]
+    top_k: TopK | None = None
+
+
+class SearchHit(Passage):
+    score: float
+
+
+class SearchResponse(Schema):
+    hits: list[SearchHit]
+
+
+def search_sources(
+    ctx: Context,
+    project_id: str,
+    request: SearchRequest,
+    only_global_and: Collection[str] | None = None,
+) -> SearchResponse:
+    """`only_global_and` narrows the search as for an agent: global sources, plus those refs."""
+    require_project(ctx, project_id, ProjectRole.VIEWER)
+    top_k = request.top_k or _default_top_k(ctx, project_id, request)
+    scope = scope_of(ctx, project_id, request, only_global_and)
+    if not scope.floors:
+        return SearchResponse(hits=[])
+    live = serving(ctx.installation, ctx.db)
+    reranker = ctx.installation.shared(_reranker)
+    hits = search(live.index, live.embedder, request.query, scope, top_k, reranker)
+    return SearchResponse(hits=_cite(ctx, hits))
+
+
+def _default_top_k(ctx: Context, project_id: str, request: SearchRequest) -> int:
+    refs = set(request.refs or ())
+    if len(refs) != 1:
+        return DEFAULT_TOP_K
+    own = select(Source.top_k).where(Source.ref.in_(refs), Source.project_id == project_id)
+    return ctx.db.scalar(own) or DEFAULT_TOP_K
+
+
+def _cite(ctx: Context, hits: list[Hit]) -> list[SearchHit]:
+    """Leaves out a source that was deleted while the search ran."""
+    rows = ctx.db.execute(
+        select(Source, Revision)
+        .join(Revision, Revision.source_ref == Source.ref)
+        .where(Revision.build_id.in_({hit.build_id for hit in hits}))
+        .where(Source.state == SourceState.READY)
+    )
+    builds = {revision.build_id: (source, revision) for source, revision in rows}
+    return [
+        SearchHit(
+            text=hit.chunk.text,
+            score=hit.score,
+            metadata=describe_chunk(*builds[hit.build_id], hit.position, hit.chunk),
+        )
+        for hit in hits
+        if hit.build_id in builds
+    ]
+
+
+def _reranker(installation: Installation) -> Reranker | None:
+    model = installation.settings.reranker_model
+    return load_reranker(model) if model else None
