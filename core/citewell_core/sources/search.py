@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import Annotated
 
-from citewell_knowledge.reranker import Reranker, load_reranker
 from pydantic import StringConstraints
 from sqlalchemy import select
 
@@ -19,7 +18,7 @@ from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.schemas import TopK
 from citewell_core.sources.scopes import SourceFilter, scope_of
 from citewell_knowledge.index.types import Hit
-from citewell_knowledge.search import search
+from citewell_knowledge.search import Reranker, search
 
 DEFAULT_TOP_K = 5
 
@@ -46,13 +45,15 @@ def search_sources(
     """`only_global_and` narrows the search as for an agent: global sources, plus those refs."""
     require_project(ctx, project_id, ProjectRole.VIEWER)
     top_k = request.top_k or _default_top_k(ctx, project_id, request)
-    scope = scope_of(ctx, project_id, request, only_global_and)
-    if not scope.floors:
-        return SearchResponse(hits=[])
-    live = serving(ctx.installation, ctx.db)
     reranker = ctx.installation.shared(_reranker)
-    hits = search(live.index, live.embedder, request.query, scope, top_k, reranker)
-    return SearchResponse(hits=_cite(ctx, hits))
+    while True:
+        current = serving(ctx.installation, ctx.db)
+        scope = scope_of(ctx, project_id, request, only_global_and)
+        hits = search(current.index, current.embedder, request.query, scope, top_k, reranker)
+        cited = _cite(ctx, hits)
+        # A reindex switches the index and every build together, so a search across it repeats.
+        if serving(ctx.installation, ctx.db) is current:
+            return SearchResponse(hits=cited)
 
 
 def _default_top_k(ctx: Context, project_id: str, request: SearchRequest) -> int:
@@ -84,5 +85,8 @@ def _cite(ctx: Context, hits: list[Hit]) -> list[SearchHit]:
 
 
 def _reranker(installation: Installation) -> Reranker | None:
-    model = installation.settings.reranker_model
-    return load_reranker(model) if model else None
+    if not installation.settings.reranker_model:
+        return None
+    from citewell_knowledge.reranker import load_reranker
+
+    return load_reranker(installation.settings.reranker_model)
