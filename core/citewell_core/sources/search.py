@@ -52,7 +52,7 @@ def search_sources(
         hits = search(current.index, current.embedder, request.query, scope, top_k, reranker)
         cited = _cite(ctx, hits)
         # A reindex switches the index and every build together, so a search across it repeats.
-        if serving(ctx.installation, ctx.db) is current:
+        if serving(ctx.installation, ctx.db).index is current.index:
             return SearchResponse(hits=cited)
 
 
