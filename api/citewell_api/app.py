@@ -6,11 +6,19 @@ from importlib.metadata import version
 
 from anyio import to_thread
 from fastapi import FastAPI
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from citewell_api import routes
+from citewell_api import dagster_proxy, routes
 from citewell_api.errors import Problem, handle_errors
+from citewell_api.middleware.early_refusal import EarlyRefusal
+from citewell_api.middleware.headers import DefaultHeaders
+from citewell_api.middleware.operation_log import OperationLog
+from citewell_api.web import serve_web_app
 from citewell_core.discovery import modules_of
+from citewell_core.encryption import cipher
 from citewell_core.installation import Installation
+from citewell_core.links import AddressSettings
+from citewell_core.people.settings import OidcSettings
 
 API_PREFIX = "/api/v1"
 MAX_BODY_BYTES = 4 * 1024 * 1024  # Routes that take files state their own limit.
@@ -32,10 +40,25 @@ def create_app(installation: Installation) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.installation = installation
+    # A mistake in these should stop the start, not someone's first sign-in.
+    installation.settings_of(OidcSettings)
+    cipher(installation)
     handle_errors(app)
     for module in modules_of(routes):
         app.include_router(module.router, prefix=API_PREFIX)
+    app.include_router(dagster_proxy.router)
+    serve_web_app(app)
+    _add_middleware(app, installation)
     return app
+
+
+def _add_middleware(app: FastAPI, installation: Installation) -> None:
+    """From the inside out."""
+    app.add_middleware(EarlyRefusal, installation)
+    app.add_middleware(OperationLog, installation)
+    app.add_middleware(DefaultHeaders)
+    proxies = installation.settings_of(AddressSettings).trusted_proxies
+    app.add_middleware(ProxyHeadersMiddleware, [str(network) for network in proxies])
 
 
 @asynccontextmanager

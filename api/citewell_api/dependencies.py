@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from fastapi import Depends, Path
+from fastapi import Depends, Path, Request
 from fastapi.requests import HTTPConnection
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
+from citewell_api.credentials import base_url, client_of, presented_token
 from citewell_core.context import Context
-from citewell_core.errors import NotSignedIn
 from citewell_core.installation import Installation
+from citewell_core.people.schemas import Client
 from citewell_core.people.tokens import authenticate
+
+BEARER_SCHEME = HTTPBearer(auto_error=False)
 
 
 async def _installation(connection: HTTPConnection) -> Installation:
@@ -19,18 +22,42 @@ async def _installation(connection: HTTPConnection) -> Installation:
 
 
 ThisInstallation = Annotated[Installation, Depends(_installation)]
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def _caller(installation: ThisInstallation, bearer: _Bearer) -> Iterator[Context]:
-    if bearer is None:
-        raise NotSignedIn("Sign in, or send a token as `Authorization: Bearer <token>`.")
+async def _token(
+    installation: ThisInstallation,
+    request: Request,
+    _in_the_schema: Annotated[object, Depends(BEARER_SCHEME)],
+) -> str:
+    return presented_token(installation, request)
+
+
+PresentedToken = Annotated[str, Depends(_token)]
+"""The bearer token or the session's, not yet checked."""
+
+
+def _caller(
+    installation: ThisInstallation, request: Request, token: PresentedToken
+) -> Iterator[Context]:
     with installation.transaction() as db:
-        yield Context(installation, db, authenticate(installation, db, bearer.credentials))
+        request.state.actor = authenticate(installation, db, token)  # For the operation log.
+        yield Context(installation, db, request.state.actor)
 
 
 Caller = Annotated[Context, Depends(_caller, scope="function")]
 """The signed-in user, in a transaction that commits before the response starts."""
+
+
+async def _base_url(installation: ThisInstallation, request: Request) -> str:
+    return base_url(installation, request)
+
+
+async def _client(request: Request) -> Client:
+    return client_of(request)
+
+
+BaseUrl = Annotated[str, Depends(_base_url)]
+ThisClient = Annotated[Client, Depends(_client)]
 
 ProjectId = Annotated[str, Path(alias="projectId")]
 PROJECT = "/project/{projectId}"

@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from citewell_core.errors import RateLimited
+from citewell_core.errors import CitewellError, RateLimited
 from citewell_core.refusals import REFUSAL_TYPES, as_refusal, describe_problems
 from citewell_core.schema import Schema
 
@@ -28,14 +28,15 @@ async def _refused(_request: Request, error: Exception) -> JSONResponse:
     refusal = as_refusal(error)
     if refusal is None:
         return JSONResponse({"detail": "Something went wrong. The server's log has more."}, 500)
-    headers = {}
-    if isinstance(refusal, RateLimited):
-        headers["Retry-After"] = str(refusal.retry_after_seconds)
-    elif refusal.status == 401:
-        headers["WWW-Authenticate"] = "Bearer"
-    elif refusal.status == 503 and refusal is not error:
+    if refusal.status == 503 and refusal is not error:
         logger.warning("A service is unavailable: %s", error)
-    return JSONResponse({"detail": str(refusal)}, refusal.status, headers)
+    return JSONResponse({"detail": str(refusal)}, refusal.status, refusal_headers(refusal))
+
+
+def refusal_headers(refusal: CitewellError) -> dict[str, str]:
+    if isinstance(refusal, RateLimited):
+        return {"Retry-After": str(refusal.retry_after_seconds)}
+    return {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else {}
 
 
 async def _invalid(_request: Request, error: Exception) -> JSONResponse:

@@ -74,8 +74,6 @@ class User(Record):
     # Who an OIDC issuer says this is.
     issuer: Mapped[str | None]
     subject: Mapped[str | None]
-    mapped_grants: Mapped[str | None]
-    """A digest of what the issuer's claims last granted, so that most requests write nothing."""
     last_sign_in_at: Mapped[datetime | None]
     created_at: Mapped[CreatedAt]
 

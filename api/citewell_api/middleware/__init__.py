@@ -1,0 +1,1 @@
+"""What wraps every request. Plain ASGI, so that no stream is buffered."""
