@@ -12,7 +12,8 @@ _LONGEST_COUNTED = 20_000  # Longer texts are cut before they are counted.
 
 # Where a text may be cut, best first. Each match ends a piece.
 _BREAKS = (
-    re.compile(r"\n+|(?<=[^\W\d]{2}|\w[\d)%])[.!?][\"'”’)]*\s+|[。！？।؟]+[」』”]?\s*| \| "),
+    re.compile(r"(?<=[^\W\d]{2}|\w[\d)%])[.!?][\"'”’)]*\s+|[。！？।؟]+[」』”]?\s*| \| "),
+    re.compile(r"\n+"),
     re.compile(r"[,;:.]\s+|[，、；：]"),
     re.compile(r"\s+"),
 )

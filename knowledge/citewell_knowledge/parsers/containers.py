@@ -1,0 +1,108 @@
+"""The ZIP archives of XML that Office and OpenDocument files are.
+
+Elements are matched by local name (`{*}name`), so ISO Strict files need no special care.
+"""
+
+import posixpath
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+from urllib.parse import unquote
+from zipfile import ZipFile
+
+from lxml import etree
+
+Element = etree._Element
+
+
+class Relation(NamedTuple):
+    kind: str  # The last segment of its type, such as "worksheet".
+    part: str
+
+
+class Container(ZipFile):
+    def stream(self, part: str) -> IO[bytes]:
+        # Part names ignore case, and some Windows programs write them with backslashes.
+        if part not in self.NameToInfo:
+            part = {n.replace("\\", "/").lower(): n for n in self.namelist()}[part.lower()]
+        return self.open(part)
+
+    def xml(self, part: str) -> Element:
+        with self.stream(part) as stream:
+            return parse_xml(stream.read())
+
+    def elements(self, part: str, *names: str) -> Iterator[Element]:
+        """Streams a large part: each element is complete, and is dropped after its turn."""
+        with self.stream(part) as stream:
+            yield from stream_elements(stream, *names)
+
+    def relations(self, part: str = "") -> dict[str, Relation]:
+        """By id, the parts that a part (or the whole Office file) refers to."""
+        folder, name = posixpath.split(part)
+        try:
+            listed = self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
+        except KeyError:
+            return {}
+        return {
+            item.get("Id", ""): Relation(
+                posixpath.basename(item.get("Type", "")),
+                posixpath.normpath(posixpath.join(folder, unquote(item.get("Target", "")))).lstrip(
+                    "/"
+                ),
+            )
+            for item in listed.iterchildren("{*}Relationship")
+            if item.get("TargetMode") != "External"
+        }
+
+    def related(self, part: str, *kinds: str) -> list[str]:
+        return [found.part for found in self.relations(part).values() if found.kind in kinds]
+
+    def main_part(self) -> str:
+        return self.related("", "officeDocument")[0]
+
+
+def parse_xml(data: bytes) -> Element:
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
+
+
+def stream_elements(stream: IO[bytes], *names: str) -> Iterator[Element]:
+    tags = [f"{{*}}{name}" for name in names]
+    for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, huge_tree=True):
+        yield element
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element | None, name: str, default: str = "") -> str:
+    """By local name. One in a namespace wins, as `r:id` over `id`."""
+    if element is None:
+        return default
+    found = (value for key, value in element.items() if key.endswith(f"}}{name}"))
+    return next(found, element.get(name, default))
+
+
+def paragraph_text(paragraph: Element) -> str:
+    """The text of an Office paragraph or string, without deletions and phonetic guides."""
+    parts = []
+    for element in paragraph.iter("{*}t", "{*}br", "{*}tab"):
+        parent = element.getparent()
+        if parent is not None and name_of(parent) != "rPh":
+            parts.append({"t": element.text or "", "br": "\n", "tab": " "}[name_of(element)])
+    return "".join(parts)
+
+
+def open_document_text(element: Element) -> str:
+    """The text below an OpenDocument element, without the comments on it."""
+    parts = [element.text or ""]
+    for child in element:
+        name = name_of(child)
+        if name in ("s", "tab", "line-break"):
+            parts.append(" ")
+        elif name not in ("annotation", "date", "creator") or name_of(element) != "annotation":
+            parts.append("" if name == "annotation" else open_document_text(child))
+        parts += [" " if name in ("p", "h") else "", child.tail or ""]
+    return "".join(parts)
