@@ -1,9 +1,10 @@
 """The shapes that services accept and return, which every door shares."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 from pydantic.alias_generators import to_camel
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
@@ -17,6 +18,11 @@ ShortText = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=_NO_NUL)
 ]
 LongText = Annotated[str, StringConstraints(max_length=200_000, pattern=_NO_NUL)]
+Moment = Annotated[
+    datetime,
+    AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC)),
+    Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC)),
+]
 
 MAX_PAGE_SIZE = 1000
 MAX_OFFSET = 2**31 - 1

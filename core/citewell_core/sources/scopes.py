@@ -2,16 +2,14 @@
 
 import threading
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime
-from typing import Annotated
 
 from cachetools import LRUCache
-from pydantic import AfterValidator, Field
+from pydantic import Field
 from sqlalchemy import ColumnElement, or_, select
 
 from citewell_core.context import Context
 from citewell_core.installation import Installation
-from citewell_core.schema import MAX_PAGE_SIZE, Name, Schema
+from citewell_core.schema import MAX_PAGE_SIZE, Moment, Name, Schema
 from citewell_core.sources.access import inside, readable
 from citewell_core.sources.catalogue import catalogue_version
 from citewell_core.sources.listing import tagged
@@ -20,12 +18,6 @@ from citewell_core.sources.schemas import Folder, Tags
 from citewell_knowledge.index.types import Scope
 
 _CACHED_BUILDS = 500_000
-
-Moment = Annotated[
-    datetime,
-    AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC)),
-    Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC)),
-]
 
 
 class SourceFilter(Schema):
