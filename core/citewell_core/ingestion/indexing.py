@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
+from citewell_core.database import upsert
 from citewell_core.ingestion import bells, builds
 from citewell_core.ingestion.records import Build, IndexState, SearchIndex
 from citewell_core.ingestion.settings import IngestionSettings
@@ -56,6 +57,41 @@ def configured_index(installation: Installation, state: IndexState) -> SearchInd
         model=spec.model,
         base_url=spec.base_url,
     )
+
+
+def index_to_fill(installation: Installation, db: Session, index_id: str | None) -> SearchIndex:
+    """The index named, or else the one that serves. The first build records the first index."""
+    if index_id:
+        return db.get_one(SearchIndex, index_id)
+    record = serving_index(installation, db)
+    if record not in db:
+        save_index(db, record)
+    return record
+
+
+def save_index(db: Session, record: SearchIndex) -> None:
+    values = {column.key: getattr(record, column.key) for column in SearchIndex.__table__.columns}
+    insert = upsert(db, SearchIndex).values(values)
+    db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+
+
+def adopt_configured_model(installation: Installation) -> None:
+    """While nothing is published, the settings simply choose the model."""
+    configured = configured_index(installation, IndexState.SERVING)
+    with installation.transaction() as db:
+        published = exists().where(Source.active_build_id.is_not(None))
+        other = update(SearchIndex).where(SearchIndex.id != configured.id, ~published)
+        db.execute(other.values(state=IndexState.RETIRED))
+        current = serving_index(installation, db)
+        if current.id == configured.id:
+            save_index(db, configured)
+        else:
+            logger.warning(
+                "The index holds vectors of %s, which goes on serving. "
+                "Run `citewell reindex` to change to %s.",
+                current.model,
+                configured.model,
+            )
 
 
 def embedder_of(installation: Installation, record: SearchIndex) -> Embedder:

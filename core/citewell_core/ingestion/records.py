@@ -99,6 +99,8 @@ class Build(Record):
     sweep_at: Mapped[datetime | None]
     chunk_count: Mapped[int] = mapped_column(default=0)
     title: Mapped[str] = mapped_column(default="")
+    embedded_name: Mapped[str] = mapped_column(default="")
+    """The source's name as it went into the vectors."""
 
     # The labels that the index holds. Where they differ from the source's, the sweep relabels.
     name: Mapped[str] = mapped_column(default="")

@@ -18,4 +18,3 @@ class IngestionSettings(EnvironmentSettings):
     history_days: float = Field(default=30, gt=0)
     run_history_days: float = Field(default=14, gt=0)
     previous_embedding_api_key: SecretStr | None = None
-    dagster_url: str | None = None

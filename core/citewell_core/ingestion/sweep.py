@@ -1,0 +1,173 @@
+"""Removes what nothing needs any more. Every step can be repeated, so a crash only delays it."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from datetime import timedelta
+
+from sqlalchemy import Select, delete, exists, or_, select, update
+from sqlalchemy.orm import Session
+
+from citewell_core import files
+from citewell_core.database import now
+from citewell_core.ingestion import builds, indexing
+from citewell_core.ingestion.queue import SOURCE_IS_GONE
+from citewell_core.ingestion.records import Build, BuildState, Lease, Revision, SearchIndex, Stage
+from citewell_core.ingestion.settings import IngestionSettings
+from citewell_core.installation import Installation
+from citewell_core.sources.records import Source, SourceState
+
+_BATCH = 200
+_UNSAVED_SECONDS = 3600  # A file is stored before its row is, so a young one may be in use.
+
+
+def gone_sources() -> Select[str]:
+    """A source that a worker still holds is swept once the worker has let go."""
+    return select(Source.ref).where(SOURCE_IS_GONE, ~exists().where(Lease.subject == Source.ref))
+
+
+def retired_builds() -> Select[Build]:
+    return select(Build).where(Build.state == BuildState.RETIRED, Build.sweep_at <= now())
+
+
+def mislabelled_sources() -> Select[str]:
+    differs = or_(
+        Build.name != Source.name,
+        Build.description != Source.description,
+        Build.language != Source.language,
+    )
+    active = select(Source.ref).join(Build, Build.id == Source.active_build_id)
+    return active.where(differs, Source.state == SourceState.READY)
+
+
+def sweep(installation: Installation, forget_runs: Callable[[Sequence[str]], None]) -> None:
+    """`forget_runs` is given the sources whose run history must go with them."""
+    while _sweep_gone_sources(installation, forget_runs):
+        pass
+    while _sweep_retired_builds(installation):
+        pass
+    with installation.transaction() as db:
+        refs = db.scalars(mislabelled_sources()).all()
+    for ref in refs:
+        indexing.relabel(installation, ref)
+
+
+def prune(installation: Installation) -> None:
+    """The slow, daily part: expired history, and what crashes left outside the database."""
+    _expire_history(installation)
+    with installation.transaction() as db:
+        refs = set(db.scalars(select(Source.ref)))
+        record = indexing.serving_index(installation, db)
+    for folder in files.entries(files.storage_root(installation)):
+        if folder.name in refs:
+            _remove_unused_files(installation, folder.name)
+        elif _is_abandoned_upload(installation, folder.name):
+            files.remove(folder)
+    index = indexing.open_index(installation, record)
+    indexed = index.build_ids()  # Read first: a build has its row before it is indexed.
+    with installation.transaction() as db:
+        wanted = set(db.scalars(select(Build.id).where(Build.state != BuildState.KEPT)))
+    index.remove(indexed - wanted)
+
+
+def _sweep_gone_sources(
+    installation: Installation, forget_runs: Callable[[Sequence[str]], None]
+) -> bool:
+    with installation.transaction() as db:
+        refs = db.scalars(gone_sources().limit(_BATCH)).all()
+        if not refs:
+            return False
+        doomed = db.scalars(select(Build).where(Build.source_ref.in_(refs))).all()
+    for ref in refs:  # Files first: on a full disk, they make room for the index's commit.
+        files.remove(files.source_folder(installation, ref))
+    _unindex(installation, doomed)
+    forget_runs(refs)
+    with installation.transaction() as db:
+        db.execute(delete(Source).where(Source.ref.in_(refs)))
+    return True
+
+
+def _sweep_retired_builds(installation: Installation) -> bool:
+    with installation.transaction() as db:
+        retired = db.scalars(retired_builds().limit(_BATCH)).all()
+    if not retired:
+        return False
+    _unindex(installation, retired)
+    refs = {build.source_ref for build in retired}
+    with installation.transaction() as db:
+        ids = [build.id for build in retired]
+        db.execute(update(Build).where(Build.id.in_(ids)).values(state=BuildState.KEPT))
+        for ref in refs:
+            _drop_old_revisions(installation, db, ref)
+    for ref in refs:
+        _remove_unused_files(installation, ref)
+    return True
+
+
+def _unindex(installation: Installation, doomed: Collection[Build]) -> None:
+    by_index = defaultdict(list)
+    for build in doomed:
+        by_index[build.index_id].append(build.id)
+    for index_id, build_ids in by_index.items():
+        with installation.transaction() as db:
+            record = db.get_one(SearchIndex, index_id)
+        indexing.open_index(installation, record).remove(build_ids)
+
+
+def _drop_old_revisions(installation: Installation, db: Session, ref: str) -> None:
+    kept = installation.settings_of(IngestionSettings).kept_revisions
+    published = select(Revision.id).where(
+        Revision.source_ref == ref, Revision.build_id.is_not(None)
+    )
+    old = db.scalars(published.order_by(Revision.number.desc()).offset(kept + 1)).all()
+    db.execute(delete(Revision).where(Revision.id.in_(old)))
+    in_use = exists().where(Revision.build_id == Build.id)
+    db.execute(delete(Build).filter_by(source_ref=ref, state=BuildState.KEPT).where(~in_use))
+
+
+def _remove_unused_files(installation: Installation, ref: str) -> None:
+    # Listed first: a stage has its row before it has its file.
+    stages = files.entries(builds.stages_folder(installation, ref))
+    originals = files.entries(files.originals_folder(installation, ref))
+    with installation.transaction() as db:
+        used = {
+            name
+            for column in (Build.id, Revision.id, Revision.content_hash)
+            for name in db.scalars(select(column).filter_by(source_ref=ref))
+        }
+    for file in stages:
+        if file.stem not in used and (file.suffix or _is_old(file)):  # A draft has no suffix.
+            files.remove(file)
+    for file in originals:
+        if file.name not in used and _is_old(file):
+            files.remove(file)
+
+
+def _expire_history(installation: Installation) -> None:
+    limit = now() - timedelta(days=installation.settings_of(IngestionSettings).history_days)
+    with installation.transaction() as db:
+        db.execute(
+            delete(Revision).where(Revision.stage == Stage.FAILED, Revision.finished_at < limit)
+        )
+        has_history = exists().where(Revision.source_ref == Source.ref)
+        expired = or_(
+            (Source.state == SourceState.FAILED) & ~has_history & (Source.created_at < limit),
+            (Source.state == SourceState.TRASHED) & (Source.removed_at < limit),
+        )
+        db.execute(update(Source).where(expired).values(state=SourceState.DELETED, origin=None))
+
+
+def _is_abandoned_upload(installation: Installation, name: str) -> bool:
+    """Only a folder laid out by us counts: the storage may hold other people's files too."""
+    originals = files.originals_folder(installation, name)
+    if not (re.fullmatch("[0-9a-f]{16}", name) and originals.exists()):
+        return False
+    return all(map(_is_old, files.entries(originals) or [originals]))
+
+
+def _is_old(file: files.Location) -> bool:
+    try:
+        return bool(time.time() - file.stat().st_mtime > _UNSAVED_SECONDS)
+    except FileNotFoundError:
+        return False
