@@ -4,13 +4,16 @@ Parser modules load on first use, so importing this package stays cheap.
 """
 
 import logging
+from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path, PurePath
 
 from citewell_knowledge.document import Document
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, KnowledgeError, UnreadableDocument
 from citewell_knowledge.parsers.limits import OUT_OF_MEMORY, check_file
 from citewell_knowledge.parsers.options import ParseJob, ParseOptions, Parser, Progress
+from citewell_knowledge.parsers.signatures import true_extension
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +35,8 @@ _MODULES = {
     }.items()
     for extension in extensions
 }
+
+_PAGED = ("pdf", "image")  # Azure can read these instead; unstructured cannot without PyTorch.
 
 SUPPORTED_EXTENSIONS = frozenset(_MODULES)
 """In lower case, each with its dot."""
@@ -55,11 +60,43 @@ def parse(
     """Parse in this process. For other people's files use `isolation.IsolatedParser`."""
     check_supported(filename)
     check_file(path, options.limits)
-    parser = _load(_MODULES[extension_of(filename)])
-    document = _attempt(parser, ParseJob(path, filename, options, report or _ignore))
-    if not any(block.table or block.text.strip() for block in document.blocks):
+    extension = extension_of(filename)
+    job = ParseJob(path, filename, options, report or _ignore)
+    module = _MODULES.get(true_extension(path, extension), _MODULES[extension])
+    if module in _PAGED:
+        document = _attempt(_paged_parser(module, options), job)
+    else:
+        document = _attempt_twice(_load(module), job)
+    if not _has_text(document):
         raise UnreadableDocument(" ".join(["No text was found in the file.", *document.warnings]))
     return document
+
+
+def _has_text(document: Document) -> bool:
+    return any(block.table or block.text.strip() for block in document.blocks)
+
+
+def _paged_parser(module: str, options: ParseOptions) -> Parser:
+    if not options.azure_endpoint:
+        return _load(module)
+    try:
+        return _load("azure")
+    except ImportError as error:
+        raise KnowledgeError(
+            "Azure Document Intelligence is chosen but not installed. "
+            "Install citewell[azure], or unset CITEWELL_AZURE_ENDPOINT."
+        ) from error
+
+
+def _attempt_twice(parser: Parser, job: ParseJob) -> Document:
+    try:
+        return _attempt(parser, job)
+    except UnreadableDocument as refusal:
+        if str(refusal) == CORRUPT_OR_LOCKED and find_spec("unstructured"):
+            with suppress(UnreadableDocument, ImportError):
+                if _has_text(document := _attempt(_load("second_chance"), job)):
+                    return document
+        raise
 
 
 def _load(module: str) -> Parser:

@@ -1,5 +1,6 @@
 """The process behind `IsolatedParser`: answers each request with progress, then an outcome."""
 
+import gc
 import logging
 import math
 import os
@@ -61,6 +62,7 @@ if __name__ == "__main__":
     # What libraries say about odd files is no use in the terminal of whoever started us.
     logging.basicConfig(level=logging.CRITICAL)
     logging.captureWarnings(True)
+    gc.set_threshold(50_000)  # Parsers make many small objects and hardly any cycles.
     threading.Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()
     try:
         serve(Connection(int(sys.argv[1])))

@@ -1,41 +1,125 @@
-"""PDF files."""
+"""PDF files, page by page: the text layer where it is usable, OCR where it is not."""
 
-from liteparse import LiteParse
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
 
-from citewell_knowledge.document import Block, BlockKind, Box, Document, Row, Table
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from citewell_knowledge.document import Block, BlockKind, Document
+from citewell_knowledge.errors import UnreadableDocument
+from citewell_knowledge.parsers import layout, ocr, rasters
+from citewell_knowledge.parsers.layout.model import Frame, Part
 from citewell_knowledge.parsers.limits import check_pages
-from citewell_knowledge.parsers.options import ParseJob
+from citewell_knowledge.parsers.options import ParseJob, ParseOptions
+from citewell_knowledge.parsers.pdf import characters, forms, text_layer
+from citewell_knowledge.parsers.pdf.drawings import Drawings, read_drawings
+from citewell_knowledge.parsers.pdf.strings import read_string
+from citewell_knowledge.parsers.unread import Reason, UnreadPages
+
+_PAGES_PER_OPENING = 200  # PDFium keeps what it has read, pictures too, until the file is closed.
+_OCR_SIDE = 2600  # Pixels: about 220 dpi on A4.
+_STAMP = 200  # Characters. No more than these on a full-page picture are a stamp on a scan.
+_LABEL = 30
 
 
 def parse(job: ParseJob) -> Document:
-    engine = LiteParse(
-        ocr_enabled=False,
-        quiet=True,
-        extract_blocks=True,
-        extract_links=False,
-        max_pages=job.options.limits.pages,
+    with rasters.open_pdf(job.path) as pdf:
+        count = len(pdf)
+        check_pages(count, job.options.limits)
+        _refuse_dynamic_form(pdf)
+        outline = list(_bookmarks(pdf))
+        stated_title = _stated_title(pdf)
+    parts: list[Part] = []
+    unread = UnreadPages()
+    for first in range(1, count + 1, _PAGES_PER_OPENING):
+        with rasters.open_pdf(job.path) as pdf:
+            for number in range(first, min(first + _PAGES_PER_OPENING, count + 1)):
+                alive = partial(job.report, (number - 1) / count)
+                try:
+                    parts += layout.read_page(_read_page(pdf, number, job.options, unread, alive))
+                except pypdfium2.PdfiumError:
+                    unread.add(number, Reason.DAMAGED)
+                job.report(number / count)
+    blocks = layout.assemble(parts, count, outline)
+    return Document(blocks, _title(stated_title, blocks), count, unread.warnings)
+
+
+def _read_page(
+    pdf: pypdfium2.PdfDocument,
+    number: int,
+    options: ParseOptions,
+    unread: UnreadPages,
+    alive: Callable[[], None],
+) -> list[Frame]:
+    with closing(pdf[number - 1]) as page:
+        frames = text_layer.read_words(page, number)
+        garbled = characters.clean(frames)
+        frames = [frame for frame in frames if frame.words] or [Frame(number, *page.get_size())]
+        drawings = read_drawings(page)
+        entries = list(forms.read_entries(page))
+    main, length = frames[0], _length(frames)
+    main.rules = [main.upright_rect(rule) for rule in drawings.rules]
+    if garbled > 0.05 or _looks_scanned(length, drawings, main.width * main.height):
+        if options.ocr:
+            picture = rasters.pdf_page(pdf, number, _OCR_SIDE, _OCR_SIDE)
+            reading = ocr.read_image(picture, number, options, alive)
+            if garbled > 0.05 or length < _LABEL or reading.problem is Reason.ILLEGIBLE:
+                unread.add(number, reading.problem)
+            # The picture shows the text layer and the entries too, but those are exact.
+            if _length(reading.frames) > 1.05 * (length + sum(len(text) for text, _ in entries)):
+                return reading.frames
+        elif garbled > 0.05 or length < _STAMP / 2:
+            unread.add(number, Reason.OCR_IS_OFF)
+    for text, area in entries:
+        forms.place_entry(main, text, area)
+    return frames
+
+
+def _length(frames: list[Frame]) -> int:
+    return len("".join([word.text for frame in frames for word in frame.words]).replace(" ", ""))
+
+
+def _looks_scanned(length: int, drawings: Drawings, page_area: float) -> bool:
+    pictured = drawings.picture_area / page_area
+    if length < _LABEL and (pictured > 0.2 or (pictured > 0.005 and not length)):
+        return True
+    outlined = drawings.outlines > (2000 if length else 100)
+    return length < _STAMP and (pictured > 0.7 or outlined)
+
+
+def _refuse_dynamic_form(pdf: pypdfium2.PdfDocument) -> None:
+    """Its one page only asks for another viewer; a program builds the real ones."""
+    if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+        raise UnreadableDocument(
+            "The file is a dynamic (XFA) form, which only Adobe's viewers can show. "
+            "Print it to PDF there and add that file."
+        )
+
+
+def _bookmarks(pdf: pypdfium2.PdfDocument) -> Iterator[layout.Bookmark]:
+    for bookmark in pdf.get_toc():
+        target = bookmark.get_dest()
+        if target and (index := target.get_index()) is not None:
+            title = read_string(pdfium.FPDFBookmark_GetTitle, bookmark)
+            yield layout.Bookmark(title, bookmark.level + 1, index + 1)
+
+
+def _stated_title(pdf: pypdfium2.PdfDocument) -> str:
+    return " ".join(read_string(pdfium.FPDF_GetMetaText, pdf, b"Title").split())
+
+
+def _title(stated: str, blocks: tuple[Block, ...]) -> str | None:
+    """The stated title is often a template's or a file's name, so the opening must bear it out."""
+    opening = [block for block in blocks[:60] if block.page in (1, 2)]
+    shown = set(re.findall(r"\w+", " ".join(block.text for block in opening).casefold()))
+    words = set(re.findall(r"\w+", stated.casefold()))
+    if len(words & shown) > 0.7 * len(words):
+        return stated
+    headings = [block for block in opening if block.kind is BlockKind.HEADING and block.page == 1]
+    first = next(
+        (block for block in headings[:3] if block.level == 1 and len(block.text) > 5), None
     )
-    blocks = []
-    total = 0
-    for batch in engine.parse_batches(job.path.read_bytes(), 50):
-        total = batch.total_pages
-        check_pages(total, job.options.limits)
-        for page in batch.result.pages:
-            number = page.page_num
-            for found in page.blocks or ():
-                if not (r := found.bbox):
-                    continue
-                w, h = page.width, page.height
-                boxes = (Box(number, r.x / w, r.y / h, (r.x + r.width) / w, (r.y + r.height) / h),)
-                if found.rows:
-                    header = [found.header] if found.header else []
-                    head, body = (
-                        tuple(Row(tuple(c.text for c in row), number, boxes) for row in rows)
-                        for rows in (header, found.rows)
-                    )
-                    blocks.append(Block(BlockKind.TABLE, "", 0, number, boxes, Table(head, body)))
-                elif text := found.text or "\n".join(found.lines or ()):
-                    kind = BlockKind.HEADING if found.kind == "heading" else BlockKind.PARAGRAPH
-                    blocks.append(Block(kind, text, found.level or 0, number, boxes))
-        job.report(batch.end_page / total)
-    return Document(tuple(blocks), page_count=total)
+    return first and first.text
