@@ -446,6 +446,7 @@ def upgrade() -> None:
         sa.Column("content_hash", sa.Text(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
         sa.Column("bulk", sa.Boolean(), nullable=False),
         sa.Column("stage", sa.String(length=40), nullable=False),
         sa.Column("progress", sa.Double(), nullable=True),
