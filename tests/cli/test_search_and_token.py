@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+
+HEAVY = {"dagster", "fastapi", "openai", "alembic", "torch", "liteparse", "rapidocr", "socketio"}
+
+
+def citewell(*arguments, python=()):
+    command = [sys.executable, *python, "-m", "citewell_cli", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def imported_by(*arguments):
+    lines = citewell(*arguments, python=["-X", "importtime"]).stderr.splitlines()
+    return {line.rpartition("|")[2].strip() for line in lines}
+
+
+def test_a_printed_token_gets_what_the_search_command_prints(client_of, upload, ingest_pending):
+    upload("hours.txt", "We open at nine.")
+    ingest_pending()
+    [token] = citewell("token").stdout.splitlines()
+    response = client_of(None).post(
+        "/project/default/search",
+        json={"query": "opening"},
+        headers={"Authorization": f"Bearer {token}"},
+    )
+    assert json.loads(citewell("search", "opening", "--json").stdout) == response.json()
+    assert "1. hours.txt" in citewell("search", "opening").stdout
+
+
+def test_a_refusal_is_one_line(installation):
+    result = citewell("search", "opening", "--project", "nowhere")
+    assert result.returncode == 1
+    assert result.stderr.startswith("citewell: There is no project 'nowhere'")
+
+
+def test_commands_load_only_what_they_need(installation):
+    assert not imported_by("--help") & {*HEAVY, "sqlalchemy", "pydantic", "numpy"}
+    assert not imported_by("search", "opening") & HEAVY
