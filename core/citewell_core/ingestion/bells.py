@@ -13,6 +13,9 @@ from pathlib import Path
 from citewell_core.database import new_id
 from citewell_core.installation import Installation
 
+POOL = "pool"
+DAEMON = "daemon"
+
 
 class Bell:
     """Listens for as long as this process lives. `kind` says what the listener is."""
@@ -39,13 +42,21 @@ class Bell:
         os.close(self._pipe)
 
 
-def ring(installation: Installation, kind: str = "") -> bool:
-    """Wakes the listeners of one kind, or all of them, and tells whether there was any."""
-    return any([_reach(path, b"!") for path in _bells(installation, kind)])  # noqa: C419
+def ring(installation: Installation) -> None:
+    for path in _bells(installation):
+        _reach(path, b"!")
 
 
 def dead_listeners(installation: Installation) -> list[str]:
     return [path.name for path in _bells(installation) if not _reach(path, b"")]
+
+
+def is_listening(installation: Installation, kind: str) -> bool:
+    return any(_reach(path, b"") for path in _bells(installation, kind))
+
+
+def pid_of(name: str) -> int:
+    return int(name.split("-")[1])
 
 
 def forget(installation: Installation, name: str) -> None:

@@ -63,7 +63,7 @@ class IngestionView(Schema):
 
 
 def list_ingestions(ctx: Context, project_id: str, query: IngestionQuery) -> Page[IngestionView]:
-    """Newest first."""
+    """Newest first, except that of the active ones, those that run come first."""
     require_project(ctx, project_id, ProjectRole.VIEWER)
     rows = _visible(ctx, project_id)
     if query.ref:
@@ -71,6 +71,8 @@ def list_ingestions(ctx: Context, project_id: str, query: IngestionQuery) -> Pag
     if query.state:
         rows = rows.where(_STATES[query.state])
     total = ctx.db.execute(rows.with_only_columns(func.count())).scalar_one()
+    if query.state == "active":
+        rows = rows.order_by(Revision.stage == Stage.INITIALIZING)
     newest = rows.order_by(Revision.created_at.desc(), Revision.id)
     found = ctx.db.execute(newest.offset(query.offset).limit(query.limit))
     return Page(items=[_view(ctx, *row) for row in found], total=total)
@@ -109,12 +111,19 @@ def _ingest_again(ctx: Context, source: Source, revision: Revision) -> Ingestion
     latest = select(Revision).filter_by(source_ref=source.ref).order_by(Revision.number.desc())
     again = ctx.db.scalars(latest.limit(1)).one()
     if again.finished_at or again.content_hash != revision.content_hash:  # Not a double click.
-        # Stored afresh, so that the sweep cannot take it along with the old revision.
-        with files.open_original(ctx.installation, source.ref, revision.content_hash) as content:
-            original = files.store_original(ctx.installation, source.ref, content)
+        original = _stored_afresh(ctx, revision)
         bring_back(ctx, source)
-        again = enqueue(ctx, source, original, revision.filename)
+        again = enqueue(ctx, source, original, revision.filename, url=revision.url)
     return get_ingestion(ctx, source.project_id, again.id)
+
+
+def _stored_afresh(ctx: Context, revision: Revision) -> files.Original:
+    """A new copy, which the sweep cannot take along with the old revision."""
+    ref = revision.source_ref
+    if revision.url and revision.stage is Stage.FAILED:
+        return files.Original(hash="", size=0)  # A page that failed is fetched again.
+    with files.open_original(ctx.installation, ref, revision.content_hash) as content:
+        return files.store_original(ctx.installation, ref, content)
 
 
 def _visible(ctx: Context, project_id: str) -> Select[Revision, Source, str]:

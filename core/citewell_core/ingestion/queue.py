@@ -9,7 +9,7 @@ from citewell_core.errors import NotFound
 from citewell_core.files import Original
 from citewell_core.ingestion import bells
 from citewell_core.ingestion.records import Revision, Stage
-from citewell_core.installation import after_commit
+from citewell_core.installation import Installation, after_commit
 from citewell_core.projects.records import Project
 from citewell_core.sources.records import Source, SourceState
 
@@ -22,10 +22,38 @@ SOURCE_IS_GONE = or_(
 
 
 def enqueue(
-    ctx: Context, source: Source, original: Original, filename: str, *, bulk: bool = False
+    ctx: Context,
+    source: Source,
+    original: Original,
+    filename: str,
+    *,
+    bulk: bool = False,
+    url: str | None = None,
 ) -> Revision:
     """The caller has checked that the actor may change `source`."""
-    db = ctx.db
+    return add_revision(
+        ctx.installation,
+        ctx.db,
+        source,
+        original,
+        filename,
+        created_by=ctx.actor.id,
+        bulk=bulk,
+        url=url,
+    )
+
+
+def add_revision(
+    installation: Installation,
+    db: Session,
+    source: Source,
+    original: Original,
+    filename: str,
+    *,
+    created_by: str | None,
+    bulk: bool = False,
+    url: str | None = None,
+) -> Revision:
     db.flush()
     state = lock_source(db, source.ref)
     if state in (None, SourceState.DELETED):
@@ -40,11 +68,12 @@ def enqueue(
         size=original.size,
         filename=filename,
         bulk=bulk,
-        created_by=ctx.actor.id,
+        url=url,
+        created_by=created_by,
     )
     db.add(revision)
     db.flush()
-    wake_workers(ctx)
+    wake_workers(installation, db)
     return revision
 
 
@@ -52,11 +81,11 @@ def source_removed(ctx: Context, ref: str) -> None:
     """Ends the source's ingestions, and has its data swept away if its state is DELETED."""
     ctx.db.flush()
     fail(ctx.db, ref, SOURCE_DELETED)
-    wake_workers(ctx)
+    wake_workers(ctx.installation, ctx.db)
 
 
-def wake_workers(ctx: Context) -> None:
-    after_commit(ctx.db, lambda: bells.ring(ctx.installation))
+def wake_workers(installation: Installation, db: Session) -> None:
+    after_commit(db, lambda: bells.ring(installation))
 
 
 def lock_source(db: Session, ref: str) -> SourceState | None:

@@ -35,6 +35,8 @@ class Revision(Record):
     content_hash: Mapped[str]
     size: Mapped[int] = mapped_column(BigInteger)
     filename: Mapped[str]
+    url: Mapped[str | None]
+    """A web page waits unfetched, with an empty hash."""
     bulk: Mapped[bool] = mapped_column(default=False)
     """Part of an import, so it gives way to single uploads."""
 

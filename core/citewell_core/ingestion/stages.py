@@ -15,7 +15,7 @@ from citewell_core.errors import NotFound
 from citewell_core.ingestion import builds, indexing
 from citewell_core.ingestion.attempt import Attempt
 from citewell_core.ingestion.failures import IndexAway
-from citewell_core.ingestion.records import Stage
+from citewell_core.ingestion.records import Revision, Stage
 from citewell_core.ingestion.switch import Outcome, switch
 from citewell_core.installation import Installation
 from citewell_core.sources.records import Source
@@ -102,6 +102,7 @@ class Stages:
             source = db.get_one(Source, self._ref)
         outcome = self._outcome(source)
         source.filename = source.filename and attempt.revision.filename
+        source.url = attempt.revision.url
         build.chunk_count = len(self.chunks)
         build.title = (self.document.title or "").replace("\0", "")
         build.embedded_name = attempt.source.name
@@ -114,12 +115,15 @@ class Stages:
         except PassingFault as fault:
             raise IndexAway(str(fault)) from fault
         switch(attempt, outcome)
+        attempt.error = None  # A retry got past it.
 
     @property
     def embedder(self) -> Embedder:
         return indexing.embedder_of(self._installation, self.attempt.index)
 
     def _parse_original(self) -> Document:
+        if not self.attempt.revision.content_hash:
+            self._fetch_page()
         installation, revision = self._installation, self.attempt.revision
         with files.local_original(installation, self._ref, revision.content_hash) as path:
             document = installation.shared(isolated_parser).parse(
@@ -130,6 +134,15 @@ class Stages:
             )
         builds.write_document(installation, self._ref, revision.id, document)
         return document
+
+    def _fetch_page(self) -> None:
+        from citewell_core.web_pages.fetching import fetch_revision
+
+        fetch_revision(self._installation, self.attempt.revision.id)
+        with self._installation.transaction() as db:
+            self.attempt.require_wanted(db)
+            self.attempt.revision = db.get_one(Revision, self.attempt.revision.id)
+            self.attempt.source = db.get_one(Source, self._ref)
 
     def _outcome(self, source: Source) -> Outcome:
         is_rebuild = self.attempt.is_rebuild

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from datetime import timedelta
 
+from filelock import BaseFileLock, FileLock
 from sqlalchemy import Select, delete, exists, or_, select, update
 from sqlalchemy.orm import Session
 
@@ -39,6 +40,11 @@ def mislabelled_sources() -> Select[str]:
     )
     active = select(Source.ref).join(Build, Build.id == Source.active_build_id)
     return active.where(differs, Source.state == SourceState.READY)
+
+
+def paused(installation: Installation) -> BaseFileLock:
+    """Whoever removes stored files holds this lock, so while a backup holds it, none goes."""
+    return FileLock(installation.settings.home / "sweep.lock")
 
 
 def sweep(installation: Installation, forget_runs: Callable[[Sequence[str]], None]) -> None:

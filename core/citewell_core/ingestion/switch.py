@@ -105,6 +105,8 @@ def _record(source: Source, revision: Revision, outcome: Outcome) -> None:
         revision.message = " ".join(outcome.warnings) or None
         revision.finished_at = source.updated_at = now()
         source.filename = source.filename and revision.filename
+        if revision.url:
+            source.url, source.live = revision.url, False
         if source.state is SourceState.PENDING:
             source.state = SourceState.READY
 

@@ -1,0 +1,140 @@
+"""The assets of ingestion: parsed_document → chunks → description, embeddings → published."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dagster import (
+    AssetCheckResult,
+    AssetCheckSpec,
+    Backoff,
+    DataVersion,
+    Failure,
+    MaterializeResult,
+    ResourceParam,
+    RetryPolicy,
+    asset,
+)
+
+from citewell_assets.resources import SOURCES
+from citewell_core.ingestion.failures import is_disk_full, is_passing, reason_for
+from citewell_core.ingestion.reserve import spend_reserve
+from citewell_core.ingestion.stages import Stages
+from citewell_knowledge.errors import UnreadableDocument
+
+_PREVIEW_CHARACTERS = 500
+
+# Raise an asset's code version with any change to its output: Dagster then marks sources stale.
+_PER_SOURCE: dict[str, Any] = {
+    "partitions_def": SOURCES,
+    "group_name": "ingestion",
+    "retry_policy": RetryPolicy(max_retries=3, delay=1, backoff=Backoff.EXPONENTIAL),
+}
+
+
+@asset(code_version="1", **_PER_SOURCE)
+def parsed_document(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
+    """The original as headings, paragraphs and tables, each with its page and place."""
+    with _explained(stages):
+        document = stages.parse()
+    revision = stages.attempt.revision
+    return MaterializeResult(
+        data_version=_version(revision.content_hash, *(block.text for block in document.blocks)),
+        metadata={
+            "file": _shown(stages, revision.filename),
+            "revision": revision.number,
+            "bytes": revision.size,
+            "pages": document.page_count,
+            "blocks": len(document.blocks),
+            "warnings": _shown(stages, " ".join(document.warnings)),
+        },
+    )
+
+
+@asset(
+    deps=[parsed_document],
+    code_version="1",
+    check_specs=[AssetCheckSpec("not_empty", asset="chunks", blocking=True)],
+    **_PER_SOURCE,
+)
+def chunks(stages: ResourceParam[Stages]) -> MaterializeResult:  # type: ignore[type-arg]
+    """Passages that keep their section path and fit the embedding model's window."""
+    with _explained(stages):
+        texts = [chunk.text for chunk in stages.chunks]
+    try:
+        stages.require_chunks()
+    except UnreadableDocument as error:
+        stages.attempt.error = error
+    return MaterializeResult(
+        data_version=_version(*texts),
+        metadata={"chunks": len(texts), "preview": _shown(stages, "\n\n".join(texts[:3]))},
+        check_results=[AssetCheckResult(passed=bool(texts), check_name="not_empty")],
+    )
+
+
+@asset(deps=[chunks], code_version="1", **_PER_SOURCE)
+def description(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
+    """An extractive summary and the language. A chat model's description follows later."""
+    with _explained(stages):
+        summary = stages.describe()
+    return MaterializeResult(
+        data_version=_version(summary.description, summary.language),
+        metadata={"language": summary.language, "preview": _shown(stages, summary.description)},
+    )
+
+
+@asset(deps=[chunks], code_version="1", **_PER_SOURCE)
+def embeddings(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
+    """A vector for each chunk. Unchanged chunks keep the vector they had."""
+    with _explained(stages):
+        embedding = stages.embedding
+    count, dimensions = embedding.vectors.shape
+    return MaterializeResult(
+        data_version=DataVersion(hashlib.sha256(embedding.vectors.data).hexdigest()),
+        metadata={
+            "model": stages.attempt.index.model,
+            "dimensions": dimensions,
+            "embedded": count - embedding.reused,
+            "reused": embedding.reused,
+        },
+    )
+
+
+@asset(deps=[description, embeddings], code_version="1", **_PER_SOURCE)
+def published(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
+    """The build in the index, made searchable by one transaction."""
+    with _explained(stages):
+        stages.publish()
+    attempt = stages.attempt
+    return MaterializeResult(
+        data_version=DataVersion(attempt.build.id),
+        metadata={
+            "project": attempt.source.project_id,
+            "revision": attempt.revision.number,
+            "chunks": attempt.build.chunk_count,
+        },
+    )
+
+
+@contextmanager
+def _explained(stages: Stages) -> Iterator[None]:
+    """Lets Dagster retry passing faults only, and keeps the last error for the user."""
+    try:
+        yield
+    except Exception as error:
+        stages.attempt.error = error
+        if is_disk_full(error):
+            spend_reserve(stages.attempt.installation)
+        if is_passing(error):
+            raise
+        raise Failure(reason_for(error), allow_retries=False) from error
+
+
+def _shown(stages: Stages, text: str) -> str:
+    """Dagster knows nothing of restrictions, so it is not given a restricted source's words."""
+    return "(restricted)" if stages.attempt.restricted else text[:_PREVIEW_CHARACTERS]
+
+
+def _version(*parts: str) -> DataVersion:
+    return DataVersion(hashlib.sha256("\0".join(parts).encode()).hexdigest())

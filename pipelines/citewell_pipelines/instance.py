@@ -1,0 +1,65 @@
+"""The Dagster instance of an installation, and the code location that it shows."""
+
+import sys
+from typing import Any
+
+import yaml
+from dagster import DagsterInstance
+from dagster._core.remote_origin import InProcessCodeLocationOrigin
+from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import InProcessWorkspaceLoadTarget
+from filelock import FileLock
+
+from citewell_core.installation import Installation
+from citewell_pipelines import definitions
+from citewell_pipelines.storage import dagster_home
+
+_TICK_DAYS = 7
+
+
+def open_instance(installation: Installation) -> DagsterInstance:
+    """Whatever `dagster/dagster.yaml` in the data folder sets takes the place of our defaults."""
+    home = dagster_home(installation.settings)
+    home.mkdir(exist_ok=True)
+    own_file = home / "dagster.yaml"
+    own = (yaml.safe_load(own_file.read_text()) if own_file.exists() else None) or {}
+    config = {**default_config(), **own}
+    for key in ("run_storage", "event_log_storage"):
+        if "storage" in own:
+            del config[key]
+        elif key not in own:
+            config[key]["config"] = {"base_dir": str(home)}
+    with FileLock(home / "open.lock"):
+        return DagsterInstance.local_temp(str(home), config)
+
+
+def default_config() -> dict[str, Any]:
+    def use(module: str, name: str) -> dict[str, Any]:
+        return {"module": module, "class": name}
+
+    ticks = {"purge_after_days": _TICK_DAYS}
+    return {
+        "telemetry": {"enabled": False},
+        "nux": {"enabled": False},
+        "run_storage": use("citewell_pipelines.storage", "RunStorage"),
+        "event_log_storage": use("citewell_pipelines.storage", "EventLogStorage"),
+        "compute_logs": use(
+            "dagster._core.storage.noop_compute_log_manager", "NoOpComputeLogManager"
+        ),
+        "retention": {"schedule": ticks, "sensor": ticks},
+        # The workers are the queue and its limit, so Dagster hands runs over at once.
+        "run_coordinator": use("dagster._core.run_coordinator", "DefaultRunCoordinator"),
+        "run_launcher": use("citewell_pipelines.launcher", "WorkerRunLauncher"),
+        "auto_materialize": {"enabled": False, "use_sensors": False},
+        "freshness": {"enabled": False},
+    }
+
+
+def open_workspace(instance: DagsterInstance) -> WorkspaceProcessContext:
+    """Loads the definitions in this process: a code server would cost as much memory again."""
+    target = LoadableTargetOrigin(
+        executable_path=sys.executable, module_name=definitions.__name__, attribute="defs"
+    )
+    origin = InProcessCodeLocationOrigin(target, location_name=definitions.LOCATION)
+    return WorkspaceProcessContext(instance, InProcessWorkspaceLoadTarget(origin))

@@ -1,0 +1,69 @@
+"""The real `citewell` command, in processes of its own."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from support.servers import free_port
+from support.waiting import wait_for
+
+COMMAND = [sys.executable, "-m", "citewell_cli"]
+
+
+def citewell(home, *arguments, **environment):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        env={**os.environ, "CITEWELL_HOME": str(home), **environment},
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+
+
+@dataclass
+class Server:
+    home: Path
+    url: str
+    process: psutil.Popen
+    log: Path
+    token: str = ""
+
+    def client(self):
+        """Calls paths under /api/v1 as the administrator."""
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=180)
+
+    def is_healthy(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(httpx2.TransportError):
+            return httpx2.get(f"{self.url}/api/v1/health").status_code == 200
+        return False
+
+
+@contextmanager
+def serving(home, *, only=(), **environment):
+    """`only=("api", "workers")` leaves Dagster's UI out, which saves some seconds."""
+    port = free_port()
+    log = Path(home).with_name(f"serve-{port}.log")
+    with log.open("w") as output:
+        process = psutil.Popen(
+            [*COMMAND, "serve", "--port", str(port), *(f"--only={part}" for part in only)],
+            env={**os.environ, "CITEWELL_HOME": str(home), **environment},
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        server = Server(Path(home), f"http://127.0.0.1:{port}", process, log)
+        wait_for(server.is_healthy, 180)
+        server.token = citewell(home, "token", **environment).stdout.strip()
+        yield server
+    finally:
+        if process.poll() is None:
+            process.terminate()
+            process.wait(60)
