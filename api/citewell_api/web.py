@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from anyio import Path as AsyncPath
-from fastapi import FastAPI
+from fastapi import FastAPI, HTTPException
 from starlette.datastructures import Headers
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
@@ -50,6 +50,8 @@ class _Assets(StaticFiles):
     """Files whose names hold a hash of their content, so that they can be cached for ever."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
+        if Path(path).parts[:1] != ("assets",):
+            raise HTTPException(404)
         response = await super().get_response(path, scope)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         response.headers["X-Content-Type-Options"] = "nosniff"

@@ -1,0 +1,202 @@
+import re
+
+from playwright.sync_api import expect
+
+from citewell_core.sources.records import Source, SourceState, SourceType
+from support.browser import check_page, choose, row_action, submit_dialog
+
+HOSTILE = '<img src="/stolen" onerror="alert(1)"> ![x](/stolen) <script>alert(1)</script>'
+
+
+def add(page, *files, button="Add files"):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button, exact=True).click()
+    chooser.value.set_files(list(files))
+
+
+def file(name, text):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": text.encode()}
+
+
+def test_a_page_and_its_chunks_highlight_each_other(visit, upload, ingest_pending, handbook):
+    ref = upload(handbook.name, handbook.read_bytes())
+    ingest_pending()
+    page = visit(f"/knowledge/{ref}")
+    page.get_by_role("button", name="Next page").click()
+    chunks = page.get_by_role("region", name="Chunks").get_by_role("article")
+
+    chunks.filter(has_text="20 weeks").click()
+    highlight = page.locator("[data-selected]").first
+    expect(highlight).to_be_in_viewport()
+    page.locator("[data-chunk]").last.click()
+    expect(page.locator("article[aria-current=true]")).to_contain_text("three months away")
+    check_page(page, "source")
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.path().read_bytes() == handbook.read_bytes()
+    page.get_by_role("button", name="Next page").click()
+    expect(chunks.get_by_role("cell", name="140 euros")).to_be_visible()
+
+
+def test_a_hit_without_pages_opens_in_its_section_and_stays_text(visit, upload, ingest_pending):
+    filler = "".join(f"# Part {n}\n\nOrdinary words about topic {n}.\n\n" for n in range(70))
+    upload("notes.md", f"{filler}# Lighthouse\n\nThe lamp is serviced in May.")
+    upload("<b>lamp.txt", f"The lamp manual says {HOSTILE}")
+    ingest_pending()
+    page = visit("/search")
+    check_page(page, "search-empty")
+    page.get_by_role("searchbox").fill("When is the lamp serviced?")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("article").filter(has_text="<b>lamp.txt")).to_contain_text(HOSTILE)
+    assert page.locator("main :is(img, script)").count() == 0
+    check_page(page, "search")
+
+    page.get_by_role("article").filter(has_text="Lighthouse").get_by_role("link").click()
+    passage = page.locator("article[aria-current=true]")
+    expect(passage).to_contain_text("serviced in May")
+    expect(passage).to_be_in_viewport()
+    check_page(page, "source-text")
+
+
+def test_failures_give_their_reason_and_can_be_retried(visit, background_worker, console):
+    console.expect(422)
+    page = visit("/knowledge")
+    expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
+    check_page(page, "knowledge-empty")
+    add(
+        page, file("cut.pdf", "%PDF-1.7 cut"), file("a.exe", "MZ"), file("good.txt", "All is well.")
+    )
+    failures = page.get_by_role("region", name="Failures")
+    expect(failures).to_contain_text("not supported")
+    expect(failures).to_contain_text("corrupted")
+    expect(page.get_by_role("row", name="good.txt")).to_contain_text("Ready")
+    check_page(page, "knowledge-failures")
+
+    page.reload()
+    failures.get_by_role("button", name="Retry").click()
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("row", name="Revision 2")).to_contain_text("Failed")
+    expect(page.get_by_role("link", name="Dagster").last).to_have_attribute(
+        "href", re.compile("/dagster/runs/.")
+    )
+    check_page(page, "history")
+    page.go_back()
+    failures.get_by_role("button", name="Dismiss").click()
+    expect(failures).to_be_hidden()
+
+
+def test_hundreds_of_dropped_files_are_queued_with_no_worker_running(visit, client):
+    page = visit("/knowledge")
+    expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
+    dragged = page.evaluate_handle(
+        """() => {
+            const data = new DataTransfer();
+            for (let n = 0; n < 200; n++) data.items.add(new File([`Note ${n}`], `${n}.txt`));
+            return data;
+        }"""
+    )
+    page.dispatch_event("main", "dragenter", {"dataTransfer": dragged})
+    page.get_by_text("Drop files or folders to add").dispatch_event(
+        "drop", {"dataTransfer": dragged}
+    )
+    progress = page.get_by_role("region", name="Progress").get_by_role("status")
+    expect(progress).to_have_text("Processing 200 files.", timeout=200_000)
+    assert len(client.get("/project/default/knowledgeSpecifications").json()) == 200
+
+
+def test_a_folder_keeps_its_layout_and_loses_its_litter(visit, tmp_path):
+    for name in ("2026/plan.txt", "readme.txt", ".DS_Store", "~$plan.docx", ".git/notes.txt"):
+        path = tmp_path / "Reports" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("Some words.")
+    page = visit("/knowledge")
+    page.get_by_role("button", name="More ways to add").click()
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("menuitem", name="Add a folder").click()
+    chooser.value.set_files(tmp_path / "Reports")
+    expect(page.get_by_text("2 sources")).to_be_visible()
+    expect(page.get_by_role("row", name="plan.txt")).to_contain_text("/Reports/2026/")
+    check_page(page, "knowledge-progress")
+    choose(page, "Folder", "/Reports/2026/")
+    expect(page.get_by_role("row", name="readme.txt")).to_be_hidden()
+
+
+def test_ten_thousand_sources_are_paged_filtered_and_deleted_in_bulk(visit, installation):
+    with installation.transaction() as db:
+        kind = {"project_id": "default", "type": SourceType.FILE, "state": SourceState.READY}
+        db.add_all(Source(name=f"Invoice {n:05}.pdf", **kind) for n in range(9_940))
+        db.add_all(Source(name=f"Draft {n}.docx", **kind) for n in range(60))
+    page = visit("/knowledge")
+    expect(page.get_by_text("1–50 of 10,000")).to_be_visible()
+    expect(page.get_by_role("row")).to_have_count(51)
+
+    page.get_by_role("searchbox", name="Filter by name").fill("draft")
+    expect(page.get_by_text("1–50 of 60")).to_be_visible()
+    page.get_by_label("Select this page").check()
+    check_page(page, "knowledge-bulk")
+    page.get_by_role("button", name="Select all 60").click()
+    expect(page.get_by_text("60 selected")).to_be_visible()
+    page.get_by_role("button", name="Delete").click()
+    submit_dialog(page, "Delete")
+    expect(page.get_by_text("Nothing matches")).to_be_visible()
+    page.get_by_role("searchbox", name="Filter by name").clear()
+    expect(page.get_by_text("1–50 of 9,940")).to_be_visible()
+
+
+def test_a_source_is_edited_replaced_and_deleted(visit, upload, background_worker, client):
+    ref = upload("prices.txt", "A ticket costs four euros.")
+    page = visit(f"/knowledge/{ref}")
+    expect(page.get_by_role("article")).to_contain_text("four euros")
+    add(page, file("prices.txt", "A ticket costs five euros."), button="Replace")
+    expect(page.get_by_role("article")).to_contain_text("five euros")
+
+    page.get_by_role("tab", name="Settings").click()
+    page.get_by_label("Name").fill("Fares")
+    page.get_by_label("Minimum similarity").fill("0.2")
+    check_page(page, "source-settings")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("heading", name="Fares")).to_be_visible()
+    assert client.get(f"/project/default/knowledgeSpecification/{ref}").json()["similarity"] == 0.2
+
+    page.get_by_role("tab", name="History").click()
+    row_action(page, "prices.txt, revision 1", "Restore")
+    expect(page.get_by_role("row", name="Revision 3")).to_contain_text("Finished")
+    check_page(page, "source-history")
+    page.get_by_role("tab", name="Content").click()
+    expect(page.get_by_role("article")).to_contain_text("four euros")
+
+    page.get_by_role("button", name="Delete").click()
+    submit_dialog(page, "Delete")
+    expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
+
+
+def test_a_restricted_user_sees_no_trace(visit, upload, ingest_pending, make_user, console):
+    viewer = make_user("vera")
+    make_user("hugo")
+    upload("canteen.txt", "The canteen pays its cooks a monthly salary.")
+    ref = upload("salaries.txt", "The director's salary is 90,000 euros.")
+    ingest_pending()
+    owner = visit(f"/knowledge/{ref}?tab=access")
+    choose(owner, "Who may see it", "Hugo")
+    owner.keyboard.press("Escape")
+    check_page(owner, "source-access")
+    owner.get_by_role("button", name="Save").click()
+    expect(owner.get_by_text("Access saved")).to_be_visible()
+
+    page = visit("/knowledge", viewer)
+    expect(page.get_by_role("row")).to_have_text([re.compile("Name"), re.compile("canteen.txt")])
+    links = page.get_by_role("navigation").get_by_role("link")
+    expect(links.filter(has_text="Search")).to_be_visible()
+    expect(links.filter(has_text=re.compile("Users|Roles|providers|log|Dagster"))).to_have_count(0)
+    expect(page.get_by_role("button", name=re.compile("Add|Actions"))).to_have_count(0)
+    check_page(page, "restricted")
+    page.goto("/search?q=salary")
+    expect(page.get_by_role("article")).to_have_text([re.compile("canteen")])
+
+    console.expect(403, 404)
+    for address in (f"/knowledge/{ref}", "/admin/users"):
+        page.goto(address)
+        expect(page.get_by_role("alert")).to_be_visible()
+        expect(page.get_by_role("main")).not_to_contain_text(re.compile("salar|hugo", re.I))
+    check_page(page, "refused")

@@ -1,0 +1,67 @@
+import { Alert, Button, Group, Paper, Radio, Stack, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import type { Schemas } from "@/api/client";
+import { Changes } from "@/components/Changes";
+
+type Scope = Schemas["ApprovalScope"];
+
+const SCOPES: Record<Scope, string> = {
+  ONCE: "Only this once",
+  SESSION: "This kind of action, for this session",
+  ALL_TASKS: "All actions, for this session",
+};
+
+interface Props {
+  card: Schemas["ConfirmationCard"];
+  busy?: boolean;
+  onAnswer: (approved: boolean, scope: Scope) => void;
+}
+
+export function ConfirmationCard({ card, busy, onAnswer }: Props) {
+  const [scope, setScope] = useState<Scope>("ONCE");
+  return (
+    <Paper withBorder p="md" shadow="xs" role="group" aria-label={`Confirm: ${card.title}`}>
+      <Stack gap="sm">
+        <div>
+          <Text fw={600}>{card.title}</Text>
+          <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+            {card.preview.summary}
+          </Text>
+        </div>
+        <Changes changes={card.preview.changes} />
+        {card.warning && (
+          <Alert color={card.dangerous ? "red" : "yellow"} icon={<TriangleAlert />} p="xs">
+            {card.warning}
+          </Alert>
+        )}
+        {card.scopes.length > 1 && (
+          <Radio.Group
+            label="Allow"
+            size="xs"
+            value={scope}
+            onChange={(to) => setScope(to as Scope)}
+          >
+            <Stack gap={6} mt={4}>
+              {card.scopes.map((value) => (
+                <Radio key={value} value={value} label={SCOPES[value]} />
+              ))}
+            </Stack>
+          </Radio.Group>
+        )}
+        <Group gap="xs">
+          <Button
+            color={card.dangerous ? "red" : undefined}
+            loading={busy}
+            onClick={() => onAnswer(true, scope)}
+          >
+            Confirm
+          </Button>
+          <Button variant="default" disabled={busy} onClick={() => onAnswer(false, "ONCE")}>
+            Decline
+          </Button>
+        </Group>
+      </Stack>
+    </Paper>
+  );
+}

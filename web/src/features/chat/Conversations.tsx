@@ -1,0 +1,95 @@
+import { Button, Group, NavLink, Stack, Text, TextInput } from "@mantine/core";
+import { History, Pencil, SquarePen } from "lucide-react";
+import { useState } from "react";
+import { api, byId, useApi, type Schemas } from "@/api/client";
+import { ActionMenu } from "@/components/ActionMenu";
+import { deleteAction, openDialog, openForm } from "@/components/dialogs";
+import { IconButton } from "@/components/IconButton";
+import { PAGED } from "@/components/List";
+import { Loaded } from "@/components/states";
+import { useStore } from "@/lib/Store";
+import { assistant } from "./assistant";
+
+type Conversation = Schemas["ConversationView"];
+
+const AT_ONCE = 50;
+
+export function Conversations({ onOpen }: { onOpen?: () => void }) {
+  const [offset, setOffset] = useState(0);
+  const query = useApi(
+    "get",
+    "/ai/conversations",
+    { params: { query: { offset, limit: AT_ONCE } } },
+    PAGED,
+  );
+  const openId = useStore(assistant, "conversationId");
+  const turn = (label: string, by: number) => (
+    <Button variant="subtle" size="xs" onClick={() => setOffset(offset + by)}>
+      {label}
+    </Button>
+  );
+  return (
+    <Loaded query={query}>
+      {({ items, total }) => (
+        <Stack gap={2}>
+          {total === 0 && (
+            <Text size="sm" c="dimmed" p="xs">
+              Your conversations will be listed here.
+            </Text>
+          )}
+          {offset > 0 && turn("Newer", -AT_ONCE)}
+          {items.map((conversation) => (
+            <Group key={conversation.id} gap={2} wrap="nowrap">
+              <NavLink
+                component="button"
+                noWrap
+                miw={0}
+                label={conversation.title}
+                active={conversation.id === openId}
+                onClick={() => {
+                  assistant.open(conversation.id);
+                  onOpen?.();
+                }}
+              />
+              <ActionMenu
+                name={conversation.title}
+                actions={[
+                  { label: "Rename", icon: Pencil, run: () => rename(conversation) },
+                  deleteAction(conversation.title, "Its messages are deleted for good.", () =>
+                    remove(conversation.id),
+                  ),
+                ]}
+              />
+            </Group>
+          ))}
+          {offset + AT_ONCE < total && turn("Older", AT_ONCE)}
+        </Stack>
+      )}
+    </Loaded>
+  );
+}
+
+/** For where there is no room for the list. */
+export function ConversationButtons() {
+  const choose = () => openDialog("Conversations", (close) => <Conversations onOpen={close} />);
+  return (
+    <>
+      <IconButton icon={SquarePen} label="New chat" onClick={() => assistant.open(null)} />
+      <IconButton icon={History} label="Conversations" onClick={choose} />
+    </>
+  );
+}
+
+function rename({ id, title }: Conversation) {
+  openForm({
+    title: "Rename conversation",
+    initial: { title },
+    fields: (field) => <TextInput label="Title" required data-autofocus {...field("title")} />,
+    submit: (body) => api.PUT("/ai/conversations/{id}", { ...byId(id), body }),
+  });
+}
+
+async function remove(id: string) {
+  if (assistant.state.conversationId === id) assistant.open(null);
+  await api.DELETE("/ai/conversations/{id}", byId(id));
+}

@@ -1,0 +1,16 @@
+import { Page } from "@/components/Page";
+import Ingestions from "./Ingestions";
+import { useWatchedIngestions } from "./progress";
+
+export default function HistoryPage() {
+  useWatchedIngestions();
+  return (
+    <Page
+      title="Ingestion history"
+      description="What became of every file."
+      back={{ to: "/knowledge", label: "Knowledge" }}
+    >
+      <Ingestions />
+    </Page>
+  );
+}

@@ -1,0 +1,64 @@
+import { Box, Burger, Drawer, Group } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { ModalsProvider } from "@mantine/modals";
+import { matchPath, Outlet, ScrollRestoration, useLocation } from "react-router";
+import { Brand } from "./Brand";
+import { pages } from "./features";
+import classes from "./frame.module.css";
+import { Navigation } from "./Navigation";
+import { NoProject, ProjectSwitcher } from "./ProjectSwitcher";
+import { useSession } from "./session";
+import { Slot } from "./Slot";
+import { ThemeSwitch, UserMenu } from "./UserMenu";
+
+export function Frame() {
+  const [menuOpen, menu] = useDisclosure();
+  const { project } = useSession();
+  const { pathname } = useLocation();
+  const needsProject = pages.some((page) => page.inProject && matchPath(page.path, pathname));
+
+  return (
+    <ModalsProvider>
+      <ScrollRestoration />
+      <a className="skip-link" href="#main">
+        Skip to the page
+      </a>
+      <div className={classes.frame}>
+        <Box component="nav" aria-label="Main" className={classes.sidebar} visibleFrom="md">
+          <Brand />
+          <Navigation />
+        </Box>
+        <Drawer
+          opened={menuOpen}
+          onClose={menu.close}
+          size={260}
+          title={<Brand />}
+          closeButtonProps={{ "aria-label": "Close" }}
+        >
+          <nav aria-label="Main">
+            <Navigation onNavigate={menu.close} />
+          </nav>
+        </Drawer>
+        <div className={classes.column}>
+          <Group component="header" className={classes.topBar} gap={6} wrap="nowrap">
+            <Burger size="sm" hiddenFrom="md" aria-label="Navigation" onClick={menu.open} />
+            <Box flex={1} miw={0}>
+              <ProjectSwitcher />
+            </Box>
+            <Slot name="topBar" />
+            <ThemeSwitch />
+            <UserMenu />
+          </Group>
+          <main id="main" tabIndex={-1} className={classes.main}>
+            {needsProject && !project ? (
+              <NoProject />
+            ) : (
+              <Outlet key={needsProject ? project?.id : ""} />
+            )}
+          </main>
+        </div>
+        <Slot name="aside" />
+      </div>
+    </ModalsProvider>
+  );
+}

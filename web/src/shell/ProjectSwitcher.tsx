@@ -1,0 +1,60 @@
+import { Button, Menu } from "@mantine/core";
+import { Check, ChevronsUpDown, FolderKanban, Settings2 } from "lucide-react";
+import { Link, useLocation } from "react-router";
+import { Empty } from "@/components/states";
+import { withQuery } from "./places";
+import { useMenus } from "./Navigation";
+import { useSession } from "./session";
+
+export function ProjectSwitcher() {
+  const { me, project } = useSession();
+  const { pathname } = useLocation();
+  // An open object belongs to the old project, so go to its list.
+  const section = useMenus().find((menu) => pathname.startsWith(`${menu.path}/`))?.path ?? pathname;
+  return (
+    <Menu position="bottom-start" width={260}>
+      <Menu.Target>
+        <Button
+          variant="subtle"
+          color="gray"
+          px="xs"
+          maw="100%"
+          aria-label={`Project: ${project?.name ?? "none"}`}
+          rightSection={<ChevronsUpDown size={14} />}
+        >
+          {project?.name ?? "No project"}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown mah="70dvh" style={{ overflowY: "auto" }}>
+        {me.projects.map(({ id, name }) => (
+          <Menu.Item
+            key={id}
+            component={Link}
+            to={withQuery(section, { project: id })}
+            leftSection={<FolderKanban />}
+            rightSection={id === project?.id && <Check />}
+          >
+            {name}
+          </Menu.Item>
+        ))}
+        {project && <Menu.Divider />}
+        <Menu.Item component={Link} to="/projects" leftSection={<Settings2 />}>
+          All projects
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+export function NoProject() {
+  const toProjects = (
+    <Button component={Link} to="/projects" variant="default">
+      All projects
+    </Button>
+  );
+  return (
+    <Empty icon={FolderKanban} title="You are in no project yet" action={toProjects}>
+      Ask a project's owner to add you.
+    </Empty>
+  );
+}
