@@ -11,7 +11,7 @@ from dagster import DagsterInstance, RunsFilter
 from dagster._core.storage.dagster_run import FINISHED_STATUSES
 from dagster._core.storage.event_log import SqlEventLogStorage
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable, AssetKeyTable
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from citewell_assets.resources import PARTITION_TAG, SOURCES
@@ -24,6 +24,7 @@ from citewell_pipelines.runner import Runner
 
 _PRUNE_SECONDS = 24 * 3600
 _LABEL_CHECK_SECONDS = 30
+_RUNS_AT_ONCE = 500
 
 
 class Housekeeping:
@@ -58,17 +59,14 @@ class Housekeeping:
 
 
 def forget_sources(instance: DagsterInstance, refs: Sequence[str]) -> None:
+    _delete_runs(instance, instance.get_run_ids(RunsFilter(tags={PARTITION_TAG: refs})))
     for ref in refs:
-        for run_id in instance.get_run_ids(RunsFilter(tags={PARTITION_TAG: ref})):
-            _delete_run(instance, run_id)
         instance.delete_dynamic_partition(str(SOURCES.name), ref)
+    # Dagster keeps a copy of each asset's latest event, with its preview.
+    copy = AssetKeyTable.c.last_materialization
     with _event_log(instance).index_connection() as connection:
-        # Dagster keeps a copy of each asset's latest event, with its preview.
-        for ref in refs:
-            of_source = AssetKeyTable.c.last_materialization.contains(f'"{ref}"')
-            connection.execute(
-                update(AssetKeyTable).where(of_source).values(last_materialization=None)
-            )
+        of_sources = or_(*(copy.contains(f'"{ref}"') for ref in refs))
+        connection.execute(update(AssetKeyTable).where(of_sources).values({copy: None}))
         connection.execute(update(AssetKeyTable).values(cached_status_data=None))
 
 
@@ -79,17 +77,19 @@ def prune_runs(installation: Installation, instance: DagsterInstance) -> None:
     run_ids = set(instance.get_run_ids(old))
     with installation.transaction() as db:
         run_ids.difference_update(db.scalars(select(Revision.run_id)))
-    for run_id in run_ids:
-        _delete_run(instance, run_id)
+    _delete_runs(instance, list(run_ids))
 
 
-def _delete_run(instance: DagsterInstance, run_id: str) -> None:
-    # Events first: after a crash, they could not be found without their run.
-    instance.event_log_storage.delete_events(run_id)
-    with _event_log(instance).index_connection() as connection:
-        checks = AssetCheckExecutionsTable
-        connection.execute(delete(checks).where(checks.c.run_id == run_id))
-    instance.run_storage.delete_run(run_id)
+def _delete_runs(instance: DagsterInstance, run_ids: Sequence[str]) -> None:
+    checks = AssetCheckExecutionsTable
+    for start in range(0, len(run_ids), _RUNS_AT_ONCE):
+        batch = run_ids[start : start + _RUNS_AT_ONCE]
+        with _event_log(instance).index_connection() as connection:
+            connection.execute(delete(checks).where(checks.c.run_id.in_(batch)))
+        for run_id in batch:
+            # Events first: after a crash, they could not be found without their run.
+            instance.event_log_storage.delete_events(run_id)
+            instance.run_storage.delete_run(run_id)
 
 
 def _event_log(instance: DagsterInstance) -> SqlEventLogStorage:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 
 from sqlalchemy import ColumnElement, Select, delete, exists, or_, select, true, update
 from sqlalchemy.exc import SQLAlchemyError
@@ -35,17 +36,21 @@ class Appetite:
     def condition(self) -> ColumnElement[bool]:
         if self.max_bytes is None:
             return true()
-        return ~Revision.bulk & (Revision.size <= self.max_bytes)
+        return Revision.bulk.is_(False) & (Revision.size <= self.max_bytes)
 
 
 ANYTHING = Appetite()
 
 
 def claimable(*conditions: ColumnElement[bool]) -> Select[Revision]:
+    return _claimable().where(Revision.not_before <= now(), *conditions)
+
+
+@cache
+def _claimable() -> Select[Revision]:
     earlier = aliased(Revision)
     return select(Revision).where(
         IS_OPEN,
-        Revision.not_before <= now(),
         ~exists().where(Lease.subject == Revision.source_ref),
         ~exists().where(
             earlier.source_ref == Revision.source_ref,
@@ -53,10 +58,10 @@ def claimable(*conditions: ColumnElement[bool]) -> Select[Revision]:
             # Written so that the planner reads one source's revisions, not the whole queue.
             earlier.stage.not_in([Stage.FINISHED, Stage.FAILED]),
         ),
-        *conditions,
     )
 
 
+@cache
 def claimable_runs() -> Select[RequestedRun]:
     return select(RequestedRun).where(~exists().where(Lease.subject == RequestedRun.subject))
 
@@ -89,7 +94,7 @@ def _most_urgent(db: Session, appetite: Appetite) -> Lease | None:
         # Newest first, so that one upload passes a flood of them. The other workers go in order.
         return first(claimable(appetite.condition).order_by(Revision.created_at.desc()))
     return (
-        first(claimable(~Revision.bulk).order_by(Revision.created_at))
+        first(claimable(Revision.bulk.is_(False)).order_by(Revision.created_at))
         or requested()
         # Largest first, so that no core is left alone with a large file at the end.
         or first(claimable(Revision.bulk.is_(True)).order_by(Revision.size.desc()))

@@ -1,7 +1,7 @@
 """Putting revisions into the queue, and taking them out of it unfinished."""
 
 from sqlalchemy import ColumnElement, exists, func, or_, select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from citewell_core.context import Context
 from citewell_core.database import now
@@ -103,11 +103,10 @@ def fail(db: Session, ref: str, reason: str, *which: ColumnElement[bool]) -> boo
         .values(stage=Stage.FAILED, progress=None, message=reason, finished_at=now())
         .returning(Revision.id)
     ).all()
-    other = aliased(Revision)
     db.execute(
         update(Source)
         .filter_by(ref=ref, state=SourceState.PENDING)
-        .where(~exists().where(other.source_ref == ref, other.finished_at.is_(None)))
+        .where(~exists().where(Revision.source_ref == ref, IS_OPEN))
         .values(state=SourceState.FAILED)
     )
     return bool(ended)
