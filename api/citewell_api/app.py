@@ -1,11 +1,13 @@
 """Assembles the API process."""
 
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from anyio import to_thread
 from fastapi import FastAPI
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from citewell_api import dagster_proxy, routes
@@ -28,6 +30,8 @@ _THREADS = 1000
 
 
 def create_app(installation: Installation) -> FastAPI:
+    # FastAPI silences this about its own fields, but our schemas are built later, on first use.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(
         title="Citewell",
         version=version("citewell"),

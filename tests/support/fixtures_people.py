@@ -1,9 +1,13 @@
+from contextlib import ExitStack
+
 import pytest
 
+from citewell_core.people.actor import user_id_of
 from citewell_core.people.first_use import MEMBER_ROLE
 from citewell_core.people.permissions import Permission
 from citewell_core.people.records import DataScope, Department, Role, User, UserRole
 from citewell_core.projects.records import DEFAULT_PROJECT, Member, Project, ProjectRole
+from support.people import PASSWORD
 
 
 @pytest.fixture
@@ -66,3 +70,31 @@ def make_user(store, make_role):
         return user.id
 
     return make
+
+
+@pytest.fixture
+def new_browser(api_url):
+    """Makes clients that keep cookies and send Origin, as the web app's pages do."""
+    import httpx2
+
+    with ExitStack() as clients:
+        yield lambda: clients.enter_context(
+            httpx2.Client(base_url=f"{api_url}/api/v1", headers={"Origin": api_url}, timeout=120)
+        )
+
+
+@pytest.fixture
+def signed_in(installation, new_browser):
+    """`signed_in(username)` gives the user PASSWORD if they have none, and signs a browser in."""
+    from citewell_core.people.passwords import hash_password
+
+    def sign_in(username):
+        with installation.transaction() as db:
+            user = db.get_one(User, user_id_of(db, username))
+            user.password_hash = user.password_hash or hash_password(PASSWORD)
+        browser = new_browser()
+        attempt = {"username": username, "password": PASSWORD}
+        browser.post("/auth/sign-in", json=attempt).raise_for_status()
+        return browser
+
+    return sign_in

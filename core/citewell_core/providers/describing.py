@@ -1,6 +1,6 @@
 """Has the chat model say what a source is about."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from citewell_core.installation import Installation
 from citewell_core.providers.completion import complete_as
@@ -17,6 +17,11 @@ _INSTRUCTIONS = (
 class Description(BaseModel):
     description: str = Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$")
     language: str = Field(pattern=r"^[a-z]{2,3}$", description="ISO 639-1, such as en")
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _without_region(cls, language: object) -> str:
+        return str(language).lower().partition("-")[0]
 
 
 def describe_text(installation: Installation, text: str, restricted: bool) -> Description | None:

@@ -1,0 +1,118 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.issuer import CLIENT_ID, CLIENT_SECRET, REALM, FakeIssuer, new_key
+from support.people import assert_refused, ok
+from support.servers import loopback
+
+MAPPING = {
+    "readers": {"projects": {"default": "viewer", "deleted": "owner"}},
+    "writers": {"roles": ["administrator"], "projects": {"default": "editor"}},
+}
+
+
+@pytest.fixture(autouse=True)
+def issuer(monkeypatch):
+    fake = FakeIssuer()
+    with loopback(fake.app) as url:
+        fake.url = url + REALM
+        monkeypatch.setenv("CITEWELL_OIDC_ISSUER", fake.url + "/")
+        monkeypatch.setenv("CITEWELL_OIDC_CLIENT_ID", CLIENT_ID)
+        monkeypatch.setenv("CITEWELL_OIDC_CLIENT_SECRET", CLIENT_SECRET)
+        monkeypatch.setenv("CITEWELL_OIDC_MAPPING", json.dumps(MAPPING))
+        yield fake
+
+
+@pytest.fixture
+def callback_for(issuer, api_url):
+    """Takes a browser to the issuer, and returns where the issuer sends it back to."""
+    issuer.redirect_uri = f"{api_url}/api/v1/auth/oidc/callback"
+
+    def visit(browser, next_path="/"):
+        start = browser.get("/auth/oidc/start", params={"next": next_path})
+        return browser.get(start.headers["location"]).headers["location"]
+
+    return visit
+
+
+@pytest.fixture
+def me_with(client_of):
+    nobody = client_of(None)
+    return lambda token: nobody.get("/me", headers={"Authorization": f"Bearer {token}"})
+
+
+def test_signing_in_maps_the_access_tokens_roles(issuer, callback_for, new_browser, client):
+    issuer.roles, browser = ["readers"], new_browser()
+    callback = callback_for(browser, "/search?q=a")
+    assert browser.get(callback).headers["location"] == "/search?q=a"
+    me = ok(browser.get("/me"))
+    assert me["user"]["displayName"] == "Ann Lee"
+    assert [(each["id"], each["role"]) for each in me["projects"]] == [("default", "viewer")]
+    assert ok(client.get("/logs/logins"))["items"][0]["method"] == "oidc"
+    assert_refused(client.post(f"/users/{me['user']['id']}/password-link"), 422, "single sign-on")
+
+    ok(client.put(f"/users/{me['user']['id']}", json={"enabled": False}))
+    assert "disabled" in browser.get(callback_for(browser)).headers["location"]
+
+
+def test_a_sign_in_belongs_to_the_browser_that_began_it(issuer, callback_for, new_browser):
+    mine, theirs = new_browser(), new_browser()
+    callback_for(theirs)
+    for browser in (theirs, new_browser()):
+        assert "another+browser" in browser.get(callback_for(mine)).headers["location"]
+    for forged in ({"nonce": "other"}, {"aud": "other"}):
+        issuer.id_token_claims = forged
+        assert mine.get(callback_for(mine)).headers["location"].startswith("/sign-in?error=")
+    for browser in (mine, theirs):
+        assert_refused(browser.get("/me"), 401)
+
+
+def test_a_sign_in_never_ends_on_another_site(callback_for, new_browser):
+    browser = new_browser()
+    for elsewhere in ("https://other.example", "//other.example", "/\\other.example", "/\t/x"):
+        assert browser.get(callback_for(browser, elsewhere)).headers["location"] == "/"
+
+
+def test_users_match_by_subject_and_start_with_no_project(issuer, me_with, admin_id):
+    token = issuer.access_token(preferred_username="Admin", email="not an address")
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = map(ok, pool.map(me_with, [token] * 4))
+    renamed = ok(me_with(issuer.access_token(preferred_username="someone")))
+
+    assert {each["user"]["id"] for each in (*others, renamed)} == {first["user"]["id"]}
+    assert first["user"]["id"] != admin_id
+    assert first["user"]["username"].startswith("admin-")
+    assert (first["projects"], first["permissions"]) == ([], ["ai:chat:use"])
+
+
+def test_what_claims_gave_goes_with_them(issuer, me_with, client, make_project):
+    def holdings(**claims):
+        me = ok(me_with(issuer.access_token(**claims)))
+        return me["user"]["roleIds"], {each["id"]: each["role"] for each in me["projects"]}
+
+    both = {"groups": ["readers"], "resource_access": {CLIENT_ID: {"roles": ["writers"]}}}
+    assert holdings(**both) == (["administrator", "member"], {"default": "editor"})
+    ok(client.post(f"/project/{make_project('other')}/members", json={"username": "ann"}))
+    assert holdings(roles="readers") == (["member"], {"default": "viewer", "other": "viewer"})
+    foreign = {"resource_access": {"other-client": {"roles": ["writers"]}}, "realm_access": 1}
+    assert holdings(**foreign) == (["member"], {"other": "viewer"})
+
+
+def test_only_the_issuers_access_tokens_for_us_are_accepted(issuer, me_with):
+    ok(me_with(issuer.access_token(azp="script", aud=["account", CLIENT_ID])))
+    for changes, words in [
+        ({"exp": 1}, "expired"),
+        ({"azp": "other"}, "another application"),
+        ({"azp": "other", "aud": None}, "not a valid"),
+        ({"typ": "ID"}, "access token"),
+        ({"typ": None, "nonce": "n"}, "access token"),
+        ({"iss": "https://other.example"}, "not a valid"),
+        ({"exp": None}, "not a valid"),
+        ({"sub": None}, "not a valid"),
+        ({"key": new_key()}, "not a valid"),
+        ({"key": "k" * 32, "algorithm": "HS256"}, "not a valid"),
+    ]:
+        assert_refused(me_with(issuer.access_token(**changes)), 401, words)
+    assert_refused(me_with("a.b.c"), 401)

@@ -1,0 +1,115 @@
+import json
+import re
+import shutil
+import socket
+import ssl
+import subprocess
+from pathlib import Path
+
+import httpx2
+import pytest
+from pydantic import ValidationError
+from websockets.sync.client import connect
+
+from citewell_core.links import AddressSettings, public_url
+from citewell_core.people.setup import setup_link
+from support.certificates import self_signed
+from support.needs import need
+from support.people import PASSWORD, assert_refused, ok, token_in
+from support.servers import free_port
+from support.waiting import wait_for
+
+MANUAL = Path(__file__).parents[2] / "docs/reverse-proxy.md"
+VISITOR = "127.0.0.2"  # The address that the client connects from, to tell it from the proxy.
+
+
+@pytest.fixture
+def public_port(monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("CITEWELL_PUBLIC_URL", f"https://127.0.0.1:{port}/")
+    monkeypatch.setenv("CITEWELL_TRUSTED_PROXIES", "10.0.0.0/8, 127.0.0.1")
+    return port
+
+
+@pytest.fixture
+def nginx(public_port, api_url, tmp_path):
+    """Runs the manual's configuration, and yields a TLS context that trusts it."""
+    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    need(program, "nginx")
+    certificate, _ = self_signed(tmp_path)
+    block = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    block = block.replace("listen 443", f"listen 127.0.0.1:{public_port}")
+    block = block.replace("/etc/ssl/citewell", str(tmp_path))
+    block = block.replace("http://127.0.0.1:8000", api_url)
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    (tmp_path / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {}"
+        f"http {{ access_log off; {folders} {block} }}"
+    )
+
+    def listening():
+        assert process.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", public_port)) == 0
+
+    with subprocess.Popen([program, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as process:
+        try:
+            wait_for(listening)
+            yield ssl.create_default_context(cafile=certificate)
+        finally:
+            process.terminate()
+
+
+def test_everything_works_through_nginx(echoing_dagster, nginx, installation):
+    url = public_url(installation)
+    with httpx2.Client(
+        base_url=f"{url}/api/v1",
+        headers={"Origin": url, "X-Forwarded-For": "203.0.113.9"},
+        transport=httpx2.HTTPTransport(verify=nginx, local_address=VISITOR),
+        timeout=60,
+    ) as browser:
+        chosen = {"token": token_in(setup_link(installation, url)), "password": PASSWORD}
+        assert "Secure" in browser.post("/auth/setup", json=chosen).headers["set-cookie"]
+        assert ok(browser.get("/logs/logins"))["items"][0]["address"] == VISITOR
+
+        invitation = ok(browser.post("/project/default/invitations", json={}))
+        assert invitation["url"].startswith(f"{url}/join#")
+        foreign = {"Origin": "https://other.example"}
+        assert_refused(browser.post("/project/default/invitations", json={}, headers=foreign), 403)
+
+        # No worker runs, so this stream never ends: a buffering proxy would show none of it.
+        file = {"file": ("large.txt", b"word " * 500_000)}
+        path = "/project/default/knowledgeSpecifications/file"
+        with browser.stream("POST", path, files=file) as progress:
+            assert json.loads(next(progress.iter_lines()))["ref"]
+
+        cookie = {"Cookie": "=".join(*browser.cookies.items())}
+        address = f"{url.replace('https', 'wss')}/dagster/graphql"
+        with connect(
+            address, ssl=nginx, origin=url, additional_headers=cookie, subprotocols=["graphql-ws"]
+        ) as live:
+            live.send("hello")
+            assert live.recv(60) == "hello"
+
+
+def test_the_public_url_is_an_origin_even_if_the_proxy_hides_the_host(public_port, signed_in):
+    browser, url = signed_in("admin"), f"https://127.0.0.1:{public_port}"
+    headers = {"Origin": url, "Cookie": "=".join(*browser.cookies.items())}
+    assert ok(browser.post("/project/default/invitations", json={}, headers=headers))["url"]
+
+
+def test_forwarded_headers_are_ignored_by_default(signed_in):
+    browser = signed_in("admin")
+    forged = {"X-Forwarded-For": "203.0.113.9", "X-Forwarded-Proto": "https"}
+    invitation = ok(browser.post("/project/default/invitations", json={}, headers=forged))
+    assert invitation["url"].startswith("http://127.0.0.1")
+    assert ok(browser.get("/logs/operations"))["items"][0]["address"] == "127.0.0.1"
+
+
+def test_the_public_url_is_spelled_as_an_origin():
+    assert (
+        AddressSettings(public_url="HTTPS://Docs.Example:443/").public_url == "https://docs.example"
+    )
+    with pytest.raises(ValidationError, match="no path"):
+        AddressSettings(public_url="https://example.com/citewell")
