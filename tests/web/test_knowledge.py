@@ -152,7 +152,7 @@ def test_a_source_is_edited_replaced_and_deleted(visit, upload, background_worke
     expect(page.get_by_role("article")).to_contain_text("five euros")
 
     page.get_by_role("tab", name="Settings").click()
-    page.get_by_label("Name").fill("Fares")
+    page.get_by_role("textbox", name="Name").fill("Fares")
     page.get_by_label("Minimum similarity").fill("0.2")
     check_page(page, "source-settings")
     page.get_by_role("button", name="Save").click()

@@ -51,7 +51,9 @@ export function List<Row>({ query, list, toolbar, empty, ...table }: ListProps<R
 
   return (
     <Stack gap="sm">
-      {toolbar && (page?.total !== 0 || list?.filtered) && <Group gap="xs">{toolbar}</Group>}
+      {toolbar && (list?.filtered || (page ? page.total > 0 : !query.error)) && (
+        <Group gap="xs">{toolbar}</Group>
+      )}
       <Loaded query={{ data: page, error: query.error, refetch: query.refetch }}>
         {({ items }) =>
           items.length > 0 ? (

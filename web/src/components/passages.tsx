@@ -1,7 +1,6 @@
 /** Showing a passage of a source, and linking to it. */
-import { Text } from "@mantine/core";
 import { withQuery } from "@/shell/places";
-import { Markdown } from "./Markdown";
+import classes from "./Markdown.module.css";
 
 export interface Whereabouts {
   knowledgeRef: string;
@@ -34,25 +33,52 @@ export function bodyOf(text: string, section: string) {
   return section && text.startsWith(`${section}\n`) ? text.slice(section.length).trim() : text;
 }
 
-const TABLE = /^(\|.*\|\n\|[-:| ]+\|(?:\n\|.*\|)*)$/m;
+/** Runs of lines that have the same number of cells. The chunker writes a table row as "a | b". */
+function runsOf(text: string) {
+  const runs: { cells: number; lines: string[] }[] = [];
+  for (const line of text.split("\n")) {
+    const cells = cellsOf(line).length;
+    if (runs.at(-1)?.cells !== cells) runs.push({ cells, lines: [] });
+    runs.at(-1)!.lines.push(line);
+  }
+  return runs;
+}
 
-/** The document's own characters, exactly; only the tables that parsing made are drawn. */
+function cellsOf(line: string) {
+  return line.split(/(?:^| )\|(?= |$)/);
+}
+
+/** The document's own characters, exactly, with its tables drawn. */
 export function PassageText({ text, section }: { text: string; section: string }) {
-  return bodyOf(text, section)
-    .split(TABLE)
-    .map((part, index) =>
-      index % 2 ? (
-        <Markdown key={index} text={part} />
-      ) : (
-        <Text
-          key={index}
-          size="sm"
-          lh={1.6}
-          dir="auto"
-          style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}
-        >
-          {part.trim()}
-        </Text>
-      ),
-    );
+  return (
+    <div className={classes.prose} dir="auto">
+      {runsOf(bodyOf(text, section)).map(({ cells, lines }, index) =>
+        cells > 1 && lines.length > 1 ? (
+          <Rows key={index} lines={lines} />
+        ) : (
+          <div key={index} style={{ whiteSpace: "pre-wrap" }}>
+            {lines.join("\n")}
+          </div>
+        ),
+      )}
+    </div>
+  );
+}
+
+function Rows({ lines }: { lines: string[] }) {
+  return (
+    <div className={classes.scrolls} tabIndex={0}>
+      <table>
+        <tbody>
+          {lines.map((line, row) => (
+            <tr key={row}>
+              {cellsOf(line).map((cell, column) => (
+                <td key={column}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
 }

@@ -7,7 +7,7 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 export function Time({ at, otherwise = "—" }: { at?: string | null; otherwise?: string }) {
   return (
-    <Text span size="sm" c="dimmed" style={{ whiteSpace: "nowrap" }}>
+    <Text span size="sm" c="dimmed">
       {at ? <time dateTime={at}>{DATE.format(new Date(at))}</time> : otherwise}
     </Text>
   );

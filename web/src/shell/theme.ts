@@ -51,6 +51,11 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--surface": colors.dark[8],
     "--line": colors.dark[5],
     "--mark": "#3a3214",
+    "--mantine-color-brand-light": "#173f42",
+    "--mantine-color-green-light": "#1c3f29",
+    "--mantine-color-red-light": "#47221f",
+    "--mantine-color-yellow-light": "#3f3315",
+    "--mantine-color-gray-light": colors.dark[5],
     "--mantine-color-error": colors.red[3],
   },
 });

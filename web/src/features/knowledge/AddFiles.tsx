@@ -1,4 +1,4 @@
-import { Button, FileInput, Group, Menu, Text } from "@mantine/core";
+import { Button, FileInput, Group, Menu } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { ChevronDown, FolderUp, Lock, Upload } from "lucide-react";
 import { openForm } from "@/components/dialogs";
@@ -87,10 +87,8 @@ export function NoSources() {
   );
   return (
     <Empty icon={Upload} title="Drop files or a folder here" action={choose}>
-      <Text span inherit>
-        PDFs, Word files, slides, spreadsheets, scans, e-mails and text. Each can be searched as
-        soon as it has been read.
-      </Text>
+      PDFs, Word files, slides, spreadsheets, scans, mail and text. Each can be searched as soon as
+      it has been read.
     </Empty>
   );
 }

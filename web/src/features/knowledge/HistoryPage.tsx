@@ -5,11 +5,7 @@ import { useWatchedIngestions } from "./progress";
 export default function HistoryPage() {
   useWatchedIngestions();
   return (
-    <Page
-      title="Ingestion history"
-      description="What became of every file."
-      back={{ to: "/knowledge", label: "Knowledge" }}
-    >
+    <Page title="Ingestion history" description="What became of every file.">
       <Ingestions />
     </Page>
   );

@@ -1,8 +1,8 @@
 import { Button, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { FileText, FolderLock, Globe, History, Lock, Settings2, Trash2 } from "lucide-react";
+import { FileText, FolderLock, Globe, Lock, Settings2, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import type { Column } from "@/components/DataTable";
 import { ChoiceFilter, List, PAGED, TextFilter, useList } from "@/components/List";
@@ -53,9 +53,6 @@ export default function KnowledgePage() {
       }
       actions={
         <>
-          <Button component={Link} to="/history" variant="default" leftSection={<History />}>
-            History
-          </Button>
           <Slot name="knowledgeActions" />
           {canEdit && <AddFiles into={list.filters.folder} />}
         </>

@@ -45,7 +45,6 @@ export default function MembersPage() {
       title="Members"
       description={`The people in ${project?.name}.`}
       actions={isOwner && actions}
-      width={900}
     >
       <List
         query={useApi("get", "/project/{projectId}/members", { params: { path: { projectId } } })}

@@ -25,7 +25,6 @@ export default function ProjectsPage() {
       title="Projects"
       description="Each project has its own knowledge and members. An account groups projects."
       actions={useSession().me.canCreateAccounts && newAccount}
-      width={900}
     >
       <Loaded query={useApi("get", "/accounts")}>
         {(accounts) =>

@@ -1,3 +1,4 @@
+import { FolderKanban } from "lucide-react";
 import type { Feature } from "@/shell/feature";
 
 export default {
@@ -5,6 +6,7 @@ export default {
     {
       path: "/projects",
       load: () => import("./ProjectsPage"),
+      icon: FolderKanban,
       places: ["project.list", "account.list"],
     },
   ],

@@ -13,7 +13,7 @@ export default function SetupPage() {
   const first = useApi("get", "/auth/options").data?.setupNeeded;
   const submit = async ({ password }: { password: string }) => {
     const me = await dataOf(api.POST("/auth/setup", { body: { token, password } }));
-    if (!first) return startAfresh("/");
+    if (!first || !me.user.isSuperuser) return startAfresh("/");
     return startAfresh(me.providerConfigured ? "/knowledge" : "/welcome");
   };
   return (

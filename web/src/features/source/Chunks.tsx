@@ -38,8 +38,3 @@ export function Chunks({ passages, selected, selectedRef, onSelect, withoutPage 
     );
   });
 }
-
-/** A ref for whatever has just been highlighted. */
-export function reveal(element: HTMLElement | null) {
-  element?.scrollIntoView({ block: "nearest" });
-}

@@ -6,7 +6,7 @@ import { IconButton } from "@/components/IconButton";
 import { Failure, Loaded, Loading } from "@/components/states";
 import { withQuery } from "@/shell/places";
 import { useProject } from "@/shell/session";
-import { Chunks, reveal } from "./Chunks";
+import { Chunks } from "./Chunks";
 import classes from "./source.module.css";
 import { useChunks, usePosition, type Reading } from "./useChunks";
 
@@ -77,6 +77,11 @@ export function PageView({
       </div>
     </Stack>
   );
+}
+
+/** A ref for whatever has just been highlighted. */
+export function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "nearest" });
 }
 
 /** Where the chunks are below the page, it is the page's highlight that stays in view. */

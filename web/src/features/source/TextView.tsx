@@ -1,8 +1,14 @@
 import { Stack } from "@mantine/core";
 import { PAGE_SIZE, Pages } from "@/components/List";
 import { Loaded } from "@/components/states";
-import { Chunks, reveal } from "./Chunks";
+import { Chunks } from "./Chunks";
 import { useChunks, usePosition, type Reading } from "./useChunks";
+
+function revealInWindow(chunk: HTMLElement | null) {
+  const { top, bottom } = chunk?.getBoundingClientRect() ?? { top: 0, bottom: 0 };
+  if (top > innerHeight || bottom < 0) chunk?.scrollIntoView({ block: "center" });
+  else chunk?.scrollIntoView({ block: "nearest" });
+}
 
 /** A format without pages: the passage is shown among the others of its section. */
 export function TextView({ selected, ...reading }: Reading & { selected?: number }) {
@@ -21,7 +27,7 @@ export function TextView({ selected, ...reading }: Reading & { selected?: number
           <Chunks
             passages={chunks}
             selected={selected}
-            selectedRef={reveal}
+            selectedRef={revealInWindow}
             onSelect={(chunk) => position.change({ chunk })}
           />
           <Pages offset={offset} total={total} onChange={turn} />
