@@ -5,6 +5,7 @@ group into sentences and rows that each fit, and `packing` fills chunks with the
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from citewell_knowledge.chunker.packing import pack
 from citewell_knowledge.chunker.pieces import Piece, Room, text_pieces
@@ -28,19 +29,35 @@ def chunk_document(
     room = Room(window, window.size, max_characters)
     blocks = (b for b in document.blocks if keep_margins or b.kind is not BlockKind.MARGIN)
     sections = group_sections(blocks, room.share(_PATH_SHARE))
-    return [chunk for section in sections for chunk in _chunk_section(section, room)]
+    adds_up = _counts_add_up(window)
+    return [chunk for section in sections for chunk in _chunk_section(section, room, adds_up)]
 
 
-def _chunk_section(section: Section, room: Room) -> list[Chunk]:
+def _counts_add_up(window: TokenWindow) -> bool:
+    """Whether the tokenizer splits at white space and charges nothing for it, as WordPiece does."""
+    words = ["Totals", "rose", "4.5%,", "|", "año", "(see", "表)", "x"]
+    spaced = [separator.join(words) for separator in (" ", "\n", " \n\t ")]
+    counts = window.count([*spaced, *words])
+    return set(counts[: len(spaced)]) == {sum(counts[len(spaced) :])}
+
+
+def _cuts_words(pieces: list[Piece]) -> bool:
+    return any(b.continues and not a.text[-1].isspace() for a, b in pairwise(pieces))
+
+
+def _chunk_section(section: Section, room: Room, adds_up: bool) -> list[Chunk]:
     path = SECTION_SEPARATOR.join(section.path)
     if not section.blocks:
-        return [Chunk(path, section.path, section.page, section.boxes, section.sheet)]
+        boxes = tuple(box for heading in section.headings for box in heading.boxes)
+        return [Chunk(path, section.path, section.page, boxes, section.sheet)]
     prefix = f"{path}\n" if path else ""
     left = room.less(room.count([prefix])[0], len(prefix))
     while True:
-        chunks = [_chunk(section, prefix, *filled) for filled in pack(_pieces(section, left), left)]
-        # Some tokenizers give joined texts more tokens than their parts have.
-        excess = max(room.count([chunk.text for chunk in chunks]), default=0) - room.tokens
+        packed = list(pack(_pieces(section, left), left))
+        chunks = [_chunk(section, prefix, text, pieces) for text, pieces in packed]
+        # Counting again doubles the cost, so it is done only where the pieces' sum may be short.
+        unsure = [prefix + text for text, pieces in packed if not adds_up or _cuts_words(pieces)]
+        excess = max(room.count(unsure), default=0) - room.tokens
         if excess <= 0 or left.tokens <= 1:
             return chunks
         left = left.less(min(max(excess, left.tokens // 20), (left.tokens + 1) // 2), 0)

@@ -8,6 +8,7 @@ from citewell_knowledge.document import Block, BlockKind, Box
 from citewell_knowledge.embedders.base import TokenWindow
 
 _COUNT_BATCH = 2000  # A tokenizer holds far more memory per text than the text itself.
+_CHARACTERS_PER_TOKEN = 5  # In English prose: spares counting a block that is sure to be split.
 _LONGEST_COUNTED = 20_000  # Longer texts are cut before they are counted.
 
 # Where a text may be cut, best first. Each match ends a piece.
@@ -80,9 +81,11 @@ def text_pieces(blocks: Sequence[Block], room: Room) -> Iterator[list[Piece]]:
     """The pieces of each block. Short blocks stay whole, and long ones can fill a chunk up."""
     texts = [b.text.strip("\n") if b.kind is BlockKind.CODE else compact(b.text) for b in blocks]
     half = room.share(2)
-    for block, text, tokens in zip(blocks, texts, room.count(texts), strict=True):
+    longest = half.tokens * _CHARACTERS_PER_TOKEN
+    counts = room.count([text if len(text) <= longest else "" for text in texts])
+    for block, text, tokens in zip(blocks, texts, counts, strict=True):
         whole = Piece(text, tokens, block.boxes, block.row)
-        yield [whole] if half.holds(text, tokens) else split(whole, room)
+        yield [whole] if len(text) <= longest and half.holds(text, tokens) else split(whole, room)
 
 
 def split(piece: Piece, room: Room) -> list[Piece]:

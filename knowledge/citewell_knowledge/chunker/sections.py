@@ -1,13 +1,15 @@
 """Groups blocks by heading path and page, and decides what of each path a chunk shows."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from citewell_knowledge.chunker.pieces import Room, compact
-from citewell_knowledge.document import SECTION_SEPARATOR, Block, BlockKind, Box, Table
+from citewell_knowledge.document import SECTION_SEPARATOR, Block, BlockKind, Table
 
 _LONGEST_NAME = 200
+_SWARM = 6  # Sections on one page.
+_TINY = 100  # Characters.
 
 
 @dataclass(slots=True)
@@ -17,8 +19,8 @@ class Section:
     path: tuple[str, ...]
     page: int | None
     sheet: str | None
-    blocks: list[Block] = field(default_factory=list)
-    boxes: tuple[Box, ...] = ()
+    headings: list[Block]  # Those that begin here and show in the path.
+    blocks: list[Block]
 
 
 class _Outline:
@@ -27,7 +29,7 @@ class _Outline:
     def __init__(self, room: Room) -> None:
         self._room = room
         self._open: list[Block] = []
-        self.path: tuple[str, ...] = ()
+        self._path: tuple[str, ...] = ()
 
     def enter(self, heading: Block) -> None:
         self._open = [*(h for h in self._open if h.level < heading.level), heading]
@@ -36,15 +38,21 @@ class _Outline:
         paths = [tuple(names[start:]) for start in range(len(names))]
         while len(paths[-1][0]) > 8:
             paths.append((_clip(paths[-1][0], len(paths[-1][0]) * 2 // 3),))
-        self.path = next(filter(self._fits, paths), ())
+        self._path = next(filter(self._fits, paths), ())
 
     def _fits(self, path: tuple[str, ...]) -> bool:
         text = SECTION_SEPARATOR.join(path) + "\n"
-        return self._room.holds(text, self._room.count([text])[0])
+        most_tokens = len(text.encode(errors="replace"))
+        return self._room.holds(text, most_tokens) or self._room.holds(
+            text, *self._room.count([text])
+        )
 
-    def unshown(self, headings: list[Block]) -> list[Block]:
-        """Those that the path leaves out or shortens, which must be kept as text instead."""
-        return [heading for heading in headings if _name(heading) not in self.path]
+    def section(self, headings: list[Block], page: int | None, sheet: str | None) -> Section:
+        """Those of its new headings that the path leaves out or shortens are kept as text."""
+        unshown = [heading for heading in headings if _name(heading) not in self._path]
+        return Section(
+            self._path, page, sheet, [h for h in headings if _name(h) in self._path], unshown
+        )
 
 
 def group_sections(blocks: Iterable[Block], path_room: Room) -> Iterator[Section]:
@@ -58,15 +66,25 @@ def group_sections(blocks: Iterable[Block], path_room: Room) -> Iterator[Section
                 waiting.append(block)
                 continue
             if waiting or not sections:
-                sections.append(Section(outline.path, page, sheet, outline.unshown(waiting)))
+                sections.append(outline.section(waiting, page, sheet))
                 waiting = []
             sections[-1].blocks.append(block)
         if waiting and sections and page is not None:
             sections[-1].blocks += waiting  # Too little for a chunk of its own.
         elif waiting:
-            boxes = tuple(box for heading in waiting for box in heading.boxes)
-            sections.append(Section(outline.path, page, sheet, outline.unshown(waiting), boxes))
-        yield from sections
+            sections.append(outline.section(waiting, page, sheet))
+        yield from _folded(sections) if page and len(sections) > _SWARM else sections
+
+
+def _folded(sections: list[Section]) -> list[Section]:
+    """On a page that is crowded with labels, each tiny section joins the one before it."""
+    kept = sections[:1]
+    for section in sections[1:]:
+        if any(b.table for b in section.blocks) or sum(len(b.text) for b in section.blocks) > _TINY:
+            kept.append(section)
+        else:
+            kept[-1].blocks += section.headings + section.blocks
+    return kept
 
 
 def _by_page(blocks: Iterable[Block]) -> Iterator[Block]:

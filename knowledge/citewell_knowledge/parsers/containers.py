@@ -3,8 +3,9 @@
 Elements are matched by local name (`{*}name`), so ISO Strict files need no special care.
 """
 
+import io
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 from zipfile import ZipFile
@@ -12,6 +13,10 @@ from zipfile import ZipFile
 from lxml import etree
 
 Element = etree._Element
+
+_COMMENT_DATE = "{http://purl.org/dc/elements/1.1/}date"
+_GAPS = ("p", "h", "s", "tab", "line-break")
+_ABOUT_TEXT = ("annotation", "creator", "creator-initials", "sender-initials", "date-string")
 
 
 class Relation(NamedTuple):
@@ -59,6 +64,14 @@ class Container(ZipFile):
     def main_part(self) -> str:
         return self.related("", "officeDocument")[0]
 
+    def rewritten(self, change: Callable[[str, bytes], bytes]) -> bytes:
+        """A copy of the archive, with each part passed through `change` along with its name."""
+        copy = io.BytesIO()
+        with ZipFile(copy, "w") as target:
+            for name in self.NameToInfo:
+                target.writestr(name, change(name, self.read(name)))
+        return copy.getvalue()
+
 
 def parse_xml(data: bytes) -> Element:
     return etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
@@ -100,9 +113,7 @@ def open_document_text(element: Element) -> str:
     parts = [element.text or ""]
     for child in element:
         name = name_of(child)
-        if name in ("s", "tab", "line-break"):
-            parts.append(" ")
-        elif name not in ("annotation", "date", "creator") or name_of(element) != "annotation":
-            parts.append("" if name == "annotation" else open_document_text(child))
-        parts += [" " if name in ("p", "h") else "", child.tail or ""]
+        if name not in _ABOUT_TEXT and child.tag != _COMMENT_DATE:
+            parts.append(open_document_text(child))
+        parts += [" " if name in _GAPS else "", child.tail or ""]
     return "".join(parts)

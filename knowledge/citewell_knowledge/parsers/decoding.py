@@ -3,42 +3,35 @@
 import codecs
 import re
 import unicodedata
-
-from charset_normalizer import from_bytes
+from contextlib import suppress
 
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
 
-# What editors and spreadsheets save in. Rarer code pages would only add wrong guesses.
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949, 950)),
-    *("iso8859_2", "koi8_r", "mac_roman", "euc_jp", "iso2022_jp", "gb18030"),
-]
 # Browsers and mail programs read these labels as their Windows supersets.
 _SUPERSETS = {"iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
+# UTF-16, ISO-2022 and binary data can pass for UTF-8, but for these control characters.
+_OTHER_ENCODING = re.compile(r"[\x00-\x06].{0,3}[\x00-\x06]|\x1b\$", re.DOTALL)
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]"
+)
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 
 
-def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise UnreadableDocument(CORRUPT_OR_LOCKED)
-    return clean(str(match))
-
-
-def decode_labelled(data: bytes, *labels: str | None) -> str:
-    """For web pages and e-mail, which name their encoding, though often wrongly for UTF-8."""
+def decode(data: bytes, *labels: str | None) -> str:
+    """`labels` are the encodings that a web page or e-mail names; they go stale, so UTF-8 leads."""
     for label in filter(None, ("utf-8", *labels)):
-        try:
+        with suppress(LookupError, ValueError):
             name = codecs.lookup(label).name
             text = data.decode(_SUPERSETS.get(name, name))
-        except (LookupError, ValueError):
-            continue
-        # UTF-16 and ISO-2022 text passes for UTF-8, but is full of control characters.
-        if text.count("\x00") * 100 <= len(text) and "\x1b$" not in text and name != "utf-16":
-            return clean(text)
-    return decode(data)
+            if not (_OTHER_ENCODING.search(text, 0, 4096) or name.startswith("utf-16")):
+                return clean(text)
+
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise UnreadableDocument(CORRUPT_OR_LOCKED)
+    return clean(data.decode(encoding, "replace"))
 
 
 def clean(text: str) -> str:

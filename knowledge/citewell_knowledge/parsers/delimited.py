@@ -64,7 +64,8 @@ def _separator(sample: str) -> str:
             return 0, False
         # Rows may be ragged, so being split at all counts for more than being split alike.
         share = (2 * widths.total() + max(widths.values())) / (3 * len(rows))
-        is_table = share > 0.5 or len(rows[0]) > 1 or len(rows[-1]) > 2
+        ends_evenly = len(rows) > 1 and len(rows[-1]) == len(rows[-2]) > 1
+        is_table = share > 0.5 or len(rows[0]) > 1 or ends_evenly
         return share * is_table, not any('"' in cell for row in rows for cell in row)
 
     scores = {separator: regularity(separator) for separator in _SEPARATORS}

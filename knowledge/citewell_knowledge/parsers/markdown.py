@@ -31,8 +31,6 @@ def parse(job: ParseJob) -> Document:
 
 def _renderer() -> MarkdownIt:
     renderer = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
-    # Without the footnote plug-in, `[^1]: Text` would vanish as the definition of a link.
-    renderer.validateLink = lambda url: "/" in url or "." in url[:-1] or url[:1] in "#"  # type: ignore[method-assign]
     for rule in ("html_inline", "html_block"):
         renderer.add_render_rule(rule, _markup_or_text)
     return renderer

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from citewell_knowledge.document import Block, BlockKind, Row, Table
+from citewell_knowledge.parsers.sheets.headers import could_be_header
 
 _LONGEST_LABEL = 150
 _DEEPEST_HEADER = 4
@@ -45,15 +46,20 @@ def _header_depth(rows: Sequence[Sequence[Cell]]) -> int:
     if len(rows) < 2 or any(len(cell.text) > _LONGEST_LABEL for cell in rows[0]):
         return 0
     depth = 1
-    while depth < min(_DEEPEST_HEADER, len(rows) - 1) and _leads_on(rows[depth - 1], rows[depth]):
+    while depth < min(_DEEPEST_HEADER, len(rows) - 1) and _leads_on(rows, depth):
         depth += 1
     return depth
 
 
-def _leads_on(row: Sequence[Cell], below: Sequence[Cell]) -> bool:
-    """Whether a header row is blank, or has groups that the next row divides."""
+def _leads_on(rows: Sequence[Sequence[Cell]], depth: int) -> bool:
+    """Whether the last header row is blank, or has groups that the next row divides."""
+    row, below = rows[depth - 1], rows[depth]
+    if not could_be_header(Row(tuple(cell.text for cell in below))):
+        return False
     grouped = any(cell.columns > 1 for cell in row) and len(below) > len(row)
-    return grouped or any(cell.rows > 1 for cell in row) or not any(cell.text for cell in row)
+    labels_a_row = depth > 1 and grouped and below[0].text and not row[0].text
+    reaches_down = any(cell.rows > 1 for cell in row)
+    return (grouped and not labels_a_row) or reaches_down or not any(cell.text for cell in row)
 
 
 def _spread(rows: Sequence[Sequence[Cell]], header_rows: int) -> Iterator[tuple[str, ...]]:

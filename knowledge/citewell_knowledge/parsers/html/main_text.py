@@ -6,7 +6,7 @@ result only selects among the blocks of the original page, and the structure aro
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
 from lxml.html import HtmlElement
@@ -26,41 +26,48 @@ _CLUTTER_NAMES = re.compile(
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_NAMED_BY_HEADING = {"section", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "a"}
 _STRIDE = 12
+_SURE_MATCH = 3 * _STRIDE  # Fewer letters may also stand in a menu.
 _MOSTLY_LINKS = 0.5
 _SAMPLE_ROWS = 30
 
 
 def main_blocks(tree: HtmlElement) -> list[Block]:
     found = walk(tree)
-    clutter = _clutter(tree, found)
-    plain = [f for f in found if f.element not in clutter and f.link_share < _MOSTLY_LINKS]
-    if found and len(plain) == len(found):
+    prose = [f for f in found if f.link_share < _MOSTLY_LINKS]
+    if len(prose) == len(found) and not any(map(_is_marked_as_clutter, tree.iter())):
         return [f.block for f in found]  # A document, not a page of a site.
 
     extract = _Extract(tree)
-    chosen = {i for i, f in enumerate(found) if extract.holds(f.block, f.element in clutter)}
-    if 2 * sum(_size(found[i]) for i in chosen) < len(extract.letters):
+    matches = {i: size for i, f in enumerate(found) if (size := extract.match(f.block))}
+    sure = {i for i, size in matches.items() if size >= _SURE_MATCH}
+    clutter = _clutter(tree, [found[i] for i in sure])
+    chosen = sure | {i for i in matches if found[i].element not in clutter}
+    if 2 * sum(_size(found[i]) for i in matches) < len(extract.letters):
         return paragraphs(extract.text)  # The text is in the page's data, not in its markup.
     if not chosen:
-        return [f.block for f in plain]
-    region = _region(tree, [found[i] for i in chosen])
-    is_marked = region.tag in ("main", "article") or region.get("role") == "main"
-    inside = set(region.iter())
-    first, last = min(chosen), max(chosen)
-    for index, item in enumerate(found):
-        if item.element in inside and item.element not in clutter:
-            is_structure = item.block.kind is not BlockKind.PARAGRAPH or item.element.tag in (
-                "dt",
-                "dd",
-            )
-            is_among = first < index < last
-            if item.block.kind is BlockKind.HEADING or item.link_share >= _MOSTLY_LINKS:
-                continue
-            if is_structure and (is_marked or is_among):
-                chosen.add(index)
+        return [f.block for f in prose if f.element not in clutter] or [f.block for f in found]
+    chosen |= {i for i in _dropped(tree, found, chosen) if found[i].element not in clutter}
     _add_headings(found, chosen, clutter)
     return [found[i].block for i in sorted(chosen)]
+
+
+def _dropped(tree: HtmlElement, found: list[Found], chosen: set[int]) -> Iterator[int]:
+    """What stands amid the main text, and all lists, tables and code in a marked main part."""
+    region = _region(tree, [found[i] for i in chosen])
+    inside = set(region.iter())
+    first, last = min(chosen), max(chosen)
+    for index, (block, element, link_share) in enumerate(found):
+        if element not in inside or block.kind is BlockKind.HEADING:
+            continue
+        is_structure = block.kind is not BlockKind.PARAGRAPH or element.tag in ("dt", "dd")
+        # Captions, dates and teasers are set in other elements, or have a class.
+        is_plain = element.tag == "p" and not element.xpath("@class | ancestor::figure")
+        is_amid = first < index < last
+        is_wanted = (is_amid or _is_main(region)) if is_structure else (is_amid and is_plain)
+        if is_wanted and (link_share < _MOSTLY_LINKS or (block.table and is_amid)):
+            yield index
 
 
 class _Extract:
@@ -77,39 +84,50 @@ class _Extract:
         self._lines = {_letters(part) for part in re.split(r"[\n|]", self.text)} - {""}
         self._runs = {self.letters[i : i + _STRIDE] for i in range(0, len(self.letters), _STRIDE)}
 
-    def holds(self, block: Block, is_clutter: bool) -> bool:
+    def match(self, block: Block) -> int:
+        """The block's number of letters if it is in the extract, else 0."""
         text = block.text.partition(" ")[2] if block.kind is BlockKind.LIST_ITEM else block.text
         if block.table is not None:
             rows = (*block.table.header, *block.table.rows)[:_SAMPLE_ROWS]
-            text = " ".join(cell for row in rows for cell in row.cells)
+            text = "\n".join(cell for row in rows for cell in row.cells)
         letters = _letters(text)
-        if len(letters) < 3 * _STRIDE:
-            lines = set(map(_letters, (text, block.text))) & self._lines
-            return not is_clutter and bool(
-                lines or set(map(_letters, text.split("\n"))) <= self._lines
-            )
-        runs = {letters[i : i + _STRIDE] for i in range(len(letters))} & self._runs
-        return letters in self._lines or 2 * len(runs) * _STRIDE >= len(letters)
+        lines = set(map(_letters, text.split("\n"))) - {""}
+        is_held = lines <= self._lines or not self._lines.isdisjoint(
+            (letters, _letters(block.text))
+        )
+        if not is_held and len(letters) >= _SURE_MATCH:
+            runs = {letters[i : i + _STRIDE] for i in range(len(letters))} & self._runs
+            is_held = 2 * len(runs) * _STRIDE >= len(letters)
+        return len(letters) * is_held
 
 
-def _clutter(tree: HtmlElement, found: list[Found]) -> set[HtmlElement]:
+def _clutter(tree: HtmlElement, main_text: list[Found]) -> set[HtmlElement]:
     """The elements inside menus, footers and the like."""
-    weights = _weights(f for f in found if f.link_share < _MOSTLY_LINKS)
+    weights = _weights(main_text)
     clutter: set[HtmlElement] = set()
     for element in tree.iter():
-        names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-        # A wrapper of most of the page may well be named "has-sidebar".
-        is_named = _CLUTTER_NAMES.search(names) and 2 * weights[element] < weights[tree]
-        if (
-            element.getparent() in clutter
-            or element.tag in _CLUTTER_TAGS
-            or element.get("role") in _CLUTTER_ROLES
-            or "hidden" in element.attrib
-            or _HIDING_STYLE.search(element.get("style", ""))
-            or is_named
-        ):
+        # The main text's own wrapper may be named "has-sidebar", or be a <nav> left unclosed.
+        is_wrapper = 2 * weights[element] > weights[tree] or element.tag in ("html", "body", "main")
+        if element.getparent() in clutter or (_is_marked_as_clutter(element) and not is_wrapper):
             clutter.add(element)
     return clutter
+
+
+def _is_marked_as_clutter(element: HtmlElement) -> bool:
+    # A section's id repeats its heading, which may well be "Cookies".
+    identifier = "" if element.tag in _NAMED_BY_HEADING else element.get("id", "")
+    names = f"{element.get('class', '')} {identifier}".lower()
+    is_hidden = "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", ""))
+    return bool(
+        element.tag in _CLUTTER_TAGS
+        or element.get("role") in _CLUTTER_ROLES
+        or (is_hidden and element.get("role") != "tabpanel")
+        or (element.tag != "span" and _CLUTTER_NAMES.search(names))
+    )
+
+
+def _is_main(element: HtmlElement) -> bool:
+    return element.tag in ("main", "article") or element.get("role") == "main"
 
 
 def _region(tree: HtmlElement, chosen: list[Found]) -> HtmlElement:
@@ -118,10 +136,7 @@ def _region(tree: HtmlElement, chosen: list[Found]) -> HtmlElement:
     region = tree
     while heavy := [child for child in region if weights[child] > 0.9 * weights[tree]]:
         region = heavy[0]
-    around = (region, *region.iterancestors())
-    return next(
-        (e for e in around if e.tag in ("main", "article") or e.get("role") == "main"), region
-    )
+    return next(filter(_is_main, (region, *region.iterancestors())), region)
 
 
 def _add_headings(found: list[Found], chosen: set[int], clutter: set[HtmlElement]) -> None:
@@ -129,7 +144,10 @@ def _add_headings(found: list[Found], chosen: set[int], clutter: set[HtmlElement
     for index in reversed(range(len(found))):
         item = found[index]
         is_heading = item.block.kind is BlockKind.HEADING and item.element not in clutter
-        if is_heading and index + 1 in chosen and item.link_share < _MOSTLY_LINKS:
+        is_teaser = item.link_share >= _MOSTLY_LINKS and not item.element.xpath(
+            ".//a[contains(@href, '#')]"
+        )
+        if is_heading and index + 1 in chosen and not is_teaser:
             chosen.add(index)
     titles = [
         index

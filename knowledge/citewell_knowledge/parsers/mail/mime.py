@@ -5,7 +5,7 @@ import email.policy
 from email.message import MIMEPart
 
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
-from citewell_knowledge.parsers.decoding import decode_labelled
+from citewell_knowledge.parsers.decoding import decode
 from citewell_knowledge.parsers.html.walker import all_blocks
 from citewell_knowledge.parsers.mail.message import Mail
 from citewell_knowledge.parsers.text import paragraphs
@@ -55,9 +55,9 @@ def _add_part(mail: Mail, part: MIMEPart) -> None:
 def _add_content(mail: Mail, part: MIMEPart, data: bytes) -> None:
     kind, name, charset = part.get_content_type(), part.get_filename(), part.get_content_charset()
     if kind == "text/html" and not name:
-        mail.body += all_blocks(decode_labelled(data, charset))
+        mail.body += all_blocks(decode(data, charset))
     elif kind == "text/plain" and not name:
-        mail.body += paragraphs(decode_labelled(data, charset))
+        mail.body += paragraphs(decode(data, charset))
     elif name and (
         part.is_attachment() or "Content-ID" not in part or not kind.startswith("image/")
     ):

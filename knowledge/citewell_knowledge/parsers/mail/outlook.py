@@ -10,7 +10,7 @@ from oxmsg.properties import Properties
 from oxmsg.storage import Storage
 
 from citewell_knowledge.document import Block
-from citewell_knowledge.parsers.decoding import clean, decode_labelled
+from citewell_knowledge.parsers.decoding import clean, decode
 from citewell_knowledge.parsers.html.walker import all_blocks
 from citewell_knowledge.parsers.mail.message import Mail
 from citewell_knowledge.parsers.text import paragraphs
@@ -44,7 +44,7 @@ def _mail(storage: Storage, header_bytes: int) -> Mail:
 def _body(properties: Properties) -> list[Block]:
     markup = _text(properties, ids.PID_BODY_HTML)
     if data := properties.binary_prop_value(ids.PID_HTML):
-        markup = decode_labelled(data, properties.body_encoding)
+        markup = decode(data, properties.body_encoding)
     return all_blocks(markup) or paragraphs(_text(properties, ids.PID_BODY))
 
 

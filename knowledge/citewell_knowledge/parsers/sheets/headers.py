@@ -56,7 +56,24 @@ def stands_out(row: Row, data: Sequence[Row]) -> bool:
         if seen and Kind.TEXT not in seen:
             # One number that looks like a year is chance; several are column heads.
             verdicts.append(kind is Kind.TEXT or (periods > 1 and Kind.PERIOD not in seen))
+    if len(verdicts) == 1 and _blends_in(row, data):
+        return False  # One word among figures, such as "pending", makes no header.
     return could_be_header(row) and bool(verdicts) and all(verdicts)
+
+
+def _blends_in(row: Row, data: Sequence[Row]) -> bool:
+    """Whether the row's words look like entries: in mixed letter case, or like those near them."""
+    words = {i: row.cells[i] for i, kind in kinds(row).items() if kind is Kind.TEXT}
+    return len({word[0].islower() for word in words.values()}) > 1 or any(
+        _outline(word) == _outline(other.cells[column])
+        for column, word in words.items()
+        for other in data
+        if column < len(other.cells)
+    )
+
+
+def _outline(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
 
 
 def is_data(row: Row, below: Sequence[Row]) -> bool:

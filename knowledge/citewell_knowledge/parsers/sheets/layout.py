@@ -122,7 +122,7 @@ class _Layout:
         own, under = filled(row), filled(below)
         merges = self._merges_from.get(_number(row), ())
         if len(own) == 1:
-            return own[0] > under[0] and bool(merges)
+            return own[0] > under[0]
         return bool(merges) or (own != list(range(under[0], under[0] + len(own))) and own != under)
 
     def _header_depth(self, rows: list[Row]) -> int:
@@ -202,7 +202,7 @@ def _grouped(header: list[Row]) -> list[Row]:
 def _trimmed(header: Sequence[Row], rows: Sequence[Row]) -> Table:
     """Leaves out the columns that are empty throughout."""
     used = sorted({column for row in (*header, *rows) for column in filled(row)})
-    if used == list(range(len(used))):
+    if len(used) == max(len(row.cells) for row in (*header, *rows)):
         return Table(tuple(header), tuple(rows))
 
     def narrowed(row: Row) -> Row:

@@ -6,6 +6,7 @@ from citewell_knowledge.document import Block, BlockKind, Document
 from citewell_knowledge.parsers.containers import Container
 from citewell_knowledge.parsers.limits import check_pages
 from citewell_knowledge.parsers.options import ParseJob
+from citewell_knowledge.parsers.pictures import text_in_pictures
 from citewell_knowledge.parsers.signatures import head_of
 from citewell_knowledge.parsers.slides.slide import Slide
 
@@ -15,9 +16,9 @@ def parse(job: ParseJob) -> Document:
     check_pages(len(slides), job.options.limits)
     blocks: list[Block] = []
     for number, slide in enumerate(slides, 1):
-        job.report((number - 1) / len(slides))
+        job.report(done := (number - 1) / len(slides))
         if not slide.title and all(block.kind is BlockKind.MARGIN for block in slide.body):
-            slide.body += _text_in_pictures(slide, job)
+            slide.body += text_in_pictures(slide.pictures, job, done)
         blocks += slide.blocks(number)
     return Document(tuple(blocks), page_count=len(slides))
 
@@ -36,13 +37,3 @@ def _reader(job: ParseJob) -> Callable[[ParseJob], list[Slide]]:
     from citewell_knowledge.parsers.slides.pptx import read_pptx
 
     return read_pptx
-
-
-def _text_in_pictures(slide: Slide, job: ParseJob) -> list[Block]:
-    """Pictures are read only when they are all there is, since OCR takes seconds for each."""
-    if not slide.pictures:
-        return []
-    from citewell_knowledge.parsers.image import read_picture
-
-    found = (block for data in slide.pictures for block in read_picture(data, job.options))
-    return [Block(BlockKind.PARAGRAPH, b.text) if b.kind is BlockKind.HEADING else b for b in found]

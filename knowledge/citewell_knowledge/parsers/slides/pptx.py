@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
-from zipfile import ZipFile
 
 from pptx import Presentation
 from pptx.slide import Slide as SourceSlide
 
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.parsers.containers import (
+    Container,
     Element,
     attribute,
     name_of,
@@ -27,6 +27,7 @@ from citewell_knowledge.parsers.slides.slide import Slide
 from citewell_knowledge.parsers.tables import Cell, table_block
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+_TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _MARGINS = ("ftr", "hdr", "dt", "sldNum")
 _NUMBERING = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _SAME_LINE = 250_000  # In EMU, about 7 mm: shapes whose tops are this close are read left to right.
@@ -40,17 +41,10 @@ def read_pptx(job: ParseJob) -> list[Slide]:
 
 def _transitional(path: Path) -> str | IO[bytes]:
     """python-pptx knows only the usual namespaces, so an ISO Strict file is given those."""
-    with ZipFile(path) as source:
+    with Container(path) as source:
         if not _STRICT.search(source.read("_rels/.rels")):
             return str(path)
-        copy = io.BytesIO()
-        with ZipFile(copy, "w") as target:
-            for name in source.namelist():
-                data = source.read(name)
-                target.writestr(
-                    name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
-                )
-    return copy
+        return io.BytesIO(source.rewritten(lambda _, data: _STRICT.sub(_TRANSITIONAL, data)))
 
 
 class _SlideReader:

@@ -1,22 +1,23 @@
-"""The parts of a binary .doc that anydoc does not read, following Microsoft's [MS-DOC]."""
+"""Prepares a binary .doc, following Microsoft's [MS-DOC]."""
 
 import io
 import re
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 from struct import unpack_from
+from typing import NamedTuple
 
 from olefile import OleFileIO
 
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
 from citewell_knowledge.parsers.decoding import decode, one_line
-from citewell_knowledge.parsers.word.asides import Aside, comment, margins
+from citewell_knowledge.parsers.word.prepared import Prepared, comment_text, margins
 
 _WORD_6_AND_95 = range(101, 106)
 _FAST_SAVED, _ENCRYPTED, _SECOND_TABLE = 0x0004, 0x0100, 0x0200
 _EIGHT_BIT = 1 << 30
-_FIELD_CODE = re.compile("\x13[^\x13\x14\x15]*[\x14\x15]")
+_FIELD_CODE = "\x13[^\x13\x14\x15]*[\x14\x15]"
 # The text stream holds these one after another.
 _STORIES = (
     "body",
@@ -28,61 +29,115 @@ _STORIES = (
     "boxes",
     "margin boxes",
 )
+_DELETED_MARK = 0x0800
+_OPERAND_BYTES = (1, 1, 2, 4, 2, 2, None, 3)  # By a property's top three bits; None is variable.
+_PAGE = 512
+_OPTIONAL_HYPHEN = b"\x1f"
 
 
-class BinaryDocument:
-    def __init__(self, data: bytes) -> None:
-        with OleFileIO(io.BytesIO(data)) as ole:
-            self._stream: bytes = ole.openstream("WordDocument").read()
-            version, self._flags = unpack_from("<2xH6xH", self._stream)
-            if self._flags & _ENCRYPTED:
-                raise UnreadableDocument(CORRUPT_OR_LOCKED)
-            self.predates_word_97 = version in _WORD_6_AND_95
-            name = "1Table" if self._flags & _SECOND_TABLE else "0Table"
-            self._table: bytes = ole.openstream(name).read() if ole.exists(name) else b""
+class _Piece(NamedTuple):
+    """A stretch of text: its character positions, and where its bytes are."""
 
-    def old_text(self) -> list[Block]:
-        """The paragraphs of a Word 6 or 95 file, which are stored as plain text."""
-        if self._flags & _FAST_SAVED:
-            raise UnreadableDocument(
-                "This is a fast-saved Word 6 or 95 file. Save it as .docx and try again."
-            )
-        start, end = unpack_from("<II", self._stream, 0x18)
-        text = re.sub(b"\x13[^\x13\x14\x15]*[\x14\x15]", b"", self._stream[start:end])
-        lines = decode(re.sub(b"[\x00-\x08\x0e-\x1f]", b" ", text)).split("\n")
-        return [Block(BlockKind.PARAGRAPH, line) for line in map(one_line, lines) if line]
+    first: int
+    last: int
+    offset: int
+    width: int  # Bytes per character.
 
-    def asides(self) -> Iterator[Aside]:
-        lengths = unpack_from(f"<{len(_STORIES)}I", self._stream, 0x4C)
-        spans = dict(zip(_STORIES, pairwise(accumulate(lengths, initial=0)), strict=True))
-        for text in self._paragraphs(*spans["boxes"]):
-            yield Aside(Block(BlockKind.PARAGRAPH, text))
-        yield from map(comment, self._paragraphs(*spans["comments"]))
-        yield from margins(self._paragraphs(*spans["margins"]))
 
-    def _paragraphs(self, start: int, end: int) -> Iterator[str]:
-        text = "".join(self._pieces(start, end))
-        while (shorter := _FIELD_CODE.sub("", text)) != text:  # Fields nest.
-            text = shorter
+def prepare_doc(data: bytes) -> Prepared:
+    file = io.BytesIO(data)
+    with OleFileIO(file, write_mode=True) as ole:
+        stream = bytearray(ole.openstream("WordDocument").read())
+        version, flags = unpack_from("<2xH6xH", stream)
+        if flags & _ENCRYPTED:
+            raise UnreadableDocument(CORRUPT_OR_LOCKED)
+        if version in _WORD_6_AND_95:
+            return Prepared(None, _word_6_paragraphs(stream, flags))
+        table = ole.openstream("1Table" if flags & _SECOND_TABLE else "0Table").read()
+        pieces = list(_pieces(stream, table))
+        if deletions := list(_deletions(stream, table)):
+            _blank(stream, pieces, deletions)
+            ole.write_stream("WordDocument", bytes(stream))
+        return Prepared(file.getvalue(), _asides(stream, pieces))
+
+
+def _word_6_paragraphs(stream: bytearray, flags: int) -> list[Block]:
+    """Word 6 and 95 store the text plainly, in a code page that they do not name."""
+    if flags & _FAST_SAVED:
+        raise UnreadableDocument(
+            "This is a fast-saved Word 6 or 95 file. Save it as .docx and try again."
+        )
+    start, end = unpack_from("<II", stream, 0x18)
+    text = re.sub(_FIELD_CODE.encode(), b"", stream[start:end])
+    lines = decode(re.sub(b"[\x00-\x08\x0e-\x1f]", b" ", text)).split("\n")
+    return [Block(BlockKind.PARAGRAPH, line) for line in map(one_line, lines) if line]
+
+
+def _asides(stream: bytearray, pieces: list[_Piece]) -> list[Block]:
+    lengths = unpack_from(f"<{len(_STORIES)}I", stream, 0x4C)
+    spans = dict(zip(_STORIES, pairwise(accumulate(lengths, initial=0)), strict=True))
+
+    def paragraphs(story: str) -> Iterator[str]:
+        text, removed = "".join(_text(stream, piece, *spans[story]) for piece in pieces), 1
+        while removed:  # Fields nest.
+            text, removed = re.subn(_FIELD_CODE, "", text)
         return filter(None, map(one_line, re.split("[\r\x07]", text)))
 
-    def _pieces(self, start: int, end: int) -> Iterator[str]:
-        """The text between two character positions, which the piece table maps to bytes."""
-        position, size = unpack_from("<II", self._stream, 0x1A2)
-        if not size or start == end:
-            return
-        while self._table[position] == 1:  # Formatting comes before the piece table.
-            position += 3 + unpack_from("<H", self._table, position + 1)[0]
-        count = (unpack_from("<I", self._table, position + 1)[0] - 4) // 12
-        bounds = unpack_from(f"<{count + 1}I", self._table, position + 5)
-        for index, (first, last) in enumerate(pairwise(bounds)):
-            skipped, length = max(start - first, 0), min(last, end) - max(first, start)
-            if length <= 0:
-                continue
-            (offset,) = unpack_from("<I", self._table, position + 11 + 4 * count + 8 * index)
-            if offset & _EIGHT_BIT:
-                offset = (offset - _EIGHT_BIT) // 2 + skipped
-                yield self._stream[offset : offset + length].decode("cp1252", "ignore")
-            else:
-                offset += 2 * skipped
-                yield self._stream[offset : offset + 2 * length].decode("utf-16-le", "ignore")
+    texts = (*paragraphs("boxes"), *map(comment_text, paragraphs("comments")))
+    return [*(Block(BlockKind.PARAGRAPH, text) for text in texts), *margins(paragraphs("margins"))]
+
+
+def _text(stream: bytearray, piece: _Piece, start: int, end: int) -> str:
+    offset = piece.offset + max(start - piece.first, 0) * piece.width
+    length = max(min(piece.last, end) - max(piece.first, start), 0)
+    data = stream[offset : offset + length * piece.width]
+    return data.decode("cp1252" if piece.width == 1 else "utf-16-le", "ignore")
+
+
+def _pieces(stream: bytearray, table: bytes) -> Iterator[_Piece]:
+    position, size = unpack_from("<II", stream, 0x1A2)
+    if not size:
+        return
+    while table[position] == 1:  # Formatting comes before the piece table.
+        position += 3 + unpack_from("<H", table, position + 1)[0]
+    count = (unpack_from("<I", table, position + 1)[0] - 4) // 12
+    bounds = unpack_from(f"<{count + 1}I", table, position + 5)
+    for index, (first, last) in enumerate(pairwise(bounds)):
+        (offset,) = unpack_from("<I", table, position + 11 + 4 * count + 8 * index)
+        if offset & _EIGHT_BIT:
+            yield _Piece(first, last, (offset - _EIGHT_BIT) // 2, 1)
+        else:
+            yield _Piece(first, last, offset, 2)
+
+
+def _deletions(stream: bytearray, table: bytes) -> Iterator[tuple[int, int]]:
+    """The byte ranges whose character formatting marks them as a tracked deletion."""
+    position, size = unpack_from("<II", stream, 0xFA)
+    count = max(size - 4, 0) // 8
+    for number in unpack_from(f"<{count}I", table, position + 4 * (count + 1)) if count else ():
+        offset = (number & 0x3FFFFF) * _PAGE
+        page = stream[offset : offset + _PAGE]
+        runs = page[-1]
+        for index, span in enumerate(pairwise(unpack_from(f"<{runs + 1}I", page))):
+            start = 2 * page[4 * (runs + 1) + index]
+            if start and _is_deleted(page[start + 1 : start + 1 + page[start]]):
+                yield span
+
+
+def _is_deleted(properties: bytearray) -> bool:
+    position = 0
+    while position + 2 < len(properties):
+        code, operand = unpack_from("<HB", properties, position)
+        if code == _DELETED_MARK:
+            return bool(operand & 1)
+        position += 2 + (_OPERAND_BYTES[code >> 13] or 1 + operand)
+    return False
+
+
+def _blank(stream: bytearray, pieces: list[_Piece], spans: list[tuple[int, int]]) -> None:
+    """Overwrites text with a character that never shows, so that no position changes."""
+    for piece, (start, end) in product(pieces, spans):
+        piece_end = piece.offset + (piece.last - piece.first) * piece.width
+        for at in range(max(start, piece.offset), min(end, piece_end), piece.width):
+            if int.from_bytes(stream[at : at + piece.width], "little") >= ord(" "):
+                stream[at : at + piece.width] = _OPTIONAL_HYPHEN.ljust(piece.width, b"\0")
