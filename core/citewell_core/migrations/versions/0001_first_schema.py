@@ -483,6 +483,31 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "web_pages",
+        sa.Column("source_ref", sa.Text(), nullable=False),
+        sa.Column("schedule", sa.Text(), nullable=False),
+        sa.Column("next_fetch_at", sa.DateTime(), nullable=True),
+        sa.Column("checked_at", sa.DateTime(), nullable=True),
+        sa.Column("etag", sa.Text(), nullable=True),
+        sa.Column("last_modified", sa.Text(), nullable=True),
+        sa.Column("validated_hash", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("problem_kind", sa.String(length=40), nullable=True),
+        sa.Column("problem_since", sa.DateTime(), nullable=True),
+        sa.Column("held_excerpt", sa.Text(), nullable=True),
+        sa.Column("held_html", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["source_ref"],
+            ["sources.ref"],
+            name=op.f("fk_web_pages_source_ref"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("source_ref", name=op.f("pk_web_pages")),
+    )
+    op.create_index(
+        op.f("ix_web_pages_next_fetch_at"), "web_pages", ["next_fetch_at"], unique=False
+    )
+    op.create_table(
         "catalogue_versions",
         sa.Column("project_id", sa.Text(), nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
@@ -569,6 +594,29 @@ def upgrade() -> None:
         op.f("ix_restrictions_source_ref"), "restrictions", ["source_ref"], unique=False
     )
     op.create_table(
+        "syncs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("saved", sa.Boolean(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("checked_at", sa.DateTime(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("file_count", sa.Integer(), nullable=False),
+        sa.Column("skipped_count", sa.Integer(), nullable=False),
+        sa.Column("skipped", sa.JSON(), nullable=False),
+        sa.Column("held_refs", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_syncs_project_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_syncs_user_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_syncs")),
+        sa.UniqueConstraint("project_id", "folder", name=op.f("uq_syncs_project_id_folder")),
+    )
+    op.create_table(
         "restriction_readers",
         sa.Column("restriction_id", sa.Text(), nullable=False),
         sa.Column("principal", sa.Text(), nullable=False),
@@ -579,4 +627,16 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("restriction_id", "principal", name=op.f("pk_restriction_readers")),
+    )
+    op.create_table(
+        "synced_files",
+        sa.Column("sync_id", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=True),
+        sa.Column("content_hash", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["sync_id"], ["syncs.id"], name=op.f("fk_synced_files_sync_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("sync_id", "origin", name=op.f("pk_synced_files")),
     )
