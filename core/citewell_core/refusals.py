@@ -1,5 +1,6 @@
 """Which failures a caller may be told about, and in what words. Every door asks here."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -45,7 +46,7 @@ def describe_problems(problems: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's findings as a sentence, without the input, which may be a password."""
 
     def describe(problem: Mapping[str, Any]) -> str:
-        field = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query"))
+        field = re.sub(r"^(body|query|path)\.", "", ".".join(map(str, problem["loc"])))
         message: str = problem["msg"].removeprefix("Value error, ")
         return f"{field}: {message}" if field else message
 

@@ -40,7 +40,6 @@ class Schema(BaseModel):
         serialize_by_alias=True,
         from_attributes=True,
         json_schema_serialization_defaults_required=True,
-        defer_build=True,
     )
 
 

@@ -15,9 +15,11 @@ PDF = Path(__file__).parents[1] / "knowledge/cases/files/r18_table_two_pages.pdf
 def send(client, ingest_pending):
     """Uploads a file, lets it be ingested, and returns the progress lines."""
 
-    def run(name, content, ref=None, **fields):
+    def run(filename, content, ref=None, **fields):
         method, path = ("PUT", f"{SOURCES}/file/{ref}") if ref else ("POST", f"{SOURCES}/file")
-        with client.stream(method, path, files={"file": (name, content)}, data=fields) as response:
+        with client.stream(
+            method, path, files={"file": (filename, content)}, data=fields
+        ) as response:
             assert response.status_code == 200, response.read()
             ingest_pending()
             return [json.loads(line) for line in response.iter_lines()]

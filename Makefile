@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+	--constraints constraints.txt
+WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print \
+	| grep -v -e openapi.json -e schema.d.ts)
+
+.PHONY: run test lint bench lock
+
+run: .venv/installed ## Set everything up and start Citewell. Options go in ARGS.
+	exec $(BIN)/citewell serve $(ARGS)
+
+test: .venv/installed-dev ## Tests that need a missing service, program or extra are skipped.
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+lint: .venv/installed-extras ## Needs npm.
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd web && export PATH="$(CURDIR)/$(BIN):$$PATH" \
+		&& npm run types && npm run lint && npm run typecheck
+
+lock: $(BIN)/uv ## Pin every dependency again, after a change to pyproject.toml.
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-header --no-annotate --output-file constraints.txt pyproject.toml
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/installed: pyproject.toml constraints.txt $(WEB_SOURCES) | $(BIN)/uv
+	@echo "Installing Citewell into .venv. The first time takes a few minutes."
+	$(INSTALL) --reinstall-package citewell --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --group dev
+	@touch $@
+
+.venv/installed-extras: .venv/installed-dev
+	$(INSTALL) --all-extras --requirements pyproject.toml
+	@touch $@
