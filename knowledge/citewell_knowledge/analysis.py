@@ -1,7 +1,10 @@
 """Turns text into the words and terms that keyword search compares, alike for every back end."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import regex
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -44,8 +47,9 @@ _LONGEST_WORD = 64
 # Scripts written without spaces between words, and Korean, whose words carry their particles.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
-_WORD = regex.compile(rf"(?V1)[0-9]+|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+")
-_ASCII_WORD = regex.compile("[0-9]+|[a-z]+")
+_SIGNS = r"(?:(?<=\b[cf])(?:\+\+|#))?"  # C++, C# and F# are not C and F.
+_WORD = regex.compile(rf"(?V1)[0-9]+|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+{_SIGNS}")
+_ASCII_WORD = re.compile(f"[0-9]+|[a-z]+{_SIGNS}")  # The same, several times as fast.
 _ACCENT = regex.compile(
     r"(?V1)(?<=[\p{Latin}\p{Greek}е])\p{Mn}+|(?<=[\p{Arabic}\p{Hebrew}])\p{Mn}+|[\p{Cf}ـ]"
 )
@@ -53,8 +57,8 @@ _OTHER_DIGIT = regex.compile(r"(?V1)[\p{Nd}--[0-9]]")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ى": "ي"}
 )
-_GROUPED_NUMBER = regex.compile(
-    r"(?<![0-9][.,]?)[1-9][0-9]{0,2}([,.'’])[0-9]{3}(?:\1[0-9]{3})*(?![0-9]|\1[0-9])"
+_GROUPED_NUMBER = re.compile(
+    r"[1-9](?<![0-9].)(?<![0-9][.,].)[0-9]{0,2}([,.'’])[0-9]{3}(?:\1[0-9]{3})*(?![0-9]|\1[0-9])"
 )
 _EXTENSION = regex.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _HASH = regex.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f-]{20,}\b", regex.IGNORECASE)
@@ -71,17 +75,19 @@ def words(text: str) -> list[str]:
     return [word[:_LONGEST_WORD] for word in found]
 
 
-def terms(text_words: list[str], language: str) -> list[str]:
-    """What ranking counts: each word's stem, and pairs of neighbours in unspaced scripts."""
-    found = []
-    previous = ""
-    for word in text_words:
-        found.append(_stem(word, language))
-        unspaced = word >= "\u0e00" and _UNSPACED_LETTER.match(word)
-        if unspaced and previous:
-            found.append(previous + word)
-        previous = word if unspaced else ""
-    return found
+def stems(text_words: Iterable[str], language: str) -> list[str]:
+    return [_stem(word, language) for word in text_words]
+
+
+def pairs(text_words: Iterable[str], language: str) -> list[str]:
+    """Neighbouring stems, passing over stop words. They find phrases, and unspaced words."""
+    content = stems((word for word in text_words if not is_stop_word(word, language)), language)
+    return [f"{a}_{b}" for a, b in pairwise(content) if not (a.isdigit() and b.isdigit())]
+
+
+def is_unspaced(term: str) -> bool:
+    """Whether it is from a script in which a word takes several of our one-character words."""
+    return bool(_UNSPACED_LETTER.match(term))
 
 
 @lru_cache(maxsize=50_000)

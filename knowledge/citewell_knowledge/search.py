@@ -1,14 +1,21 @@
 """Hybrid search: one ranking over whichever index holds the chunks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
-from citewell_knowledge.analysis import is_stop_word, terms, well_formed, words
+from citewell_knowledge.analysis import stems, well_formed, words
 from citewell_knowledge.embedders.base import Embedder
-from citewell_knowledge.index.base import ChunkIndex, Keywords
+from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, SearchableIndex
 from citewell_knowledge.index.types import Hit, Scope
+from citewell_knowledge.query import Query, read_query
 
-CANDIDATES = 100
+QUERY_CHARACTERS = 4000
+CANDIDATES = 60  # From each ranking, beyond the hits that were asked for.
+RERANKED = 20
+COSINE_WEIGHT = 2.0  # Beside 1 for keywords; cosines differ far less between good and bad hits.
+REPEATED_PAGE_SHARE = 0.7
+RERANKER_SHARE = 0.5
 
 
 class Reranker(Protocol):
@@ -17,7 +24,7 @@ class Reranker(Protocol):
 
 
 def search(
-    index: ChunkIndex,
+    index: SearchableIndex,
     embedder: Embedder,
     query: str,
     scope: Scope,
@@ -25,18 +32,118 @@ def search(
     reranker: Reranker | None = None,
 ) -> list[Hit]:
     """The scope's best chunks for any text, best first, scored from 0 to 1."""
-    query = well_formed(query).strip()
-    if not query or not scope.floors:
+    text = well_formed(query.strip()[:QUERY_CHARACTERS])
+    parsed = read_query(text, scope.languages)
+    if not parsed.words or not scope.floors:
         return []
-    wanted = [word for word in words(query)[:200] if not is_stop_word(word, "en")]
-    stems = sorted({term for code in scope.languages or {""} for term in terms(wanted, code)})
-    matches = index.matching(Keywords(stems), scope, CANDIDATES)
-    cosines = index.nearest(embedder.embed_query(query), scope, CANDIDATES, list(matches))
-    best = max(matches.values(), default=1)
+    depth = CANDIDATES + top_k
+    matches = index.matching(Keywords(parsed.weights), scope, depth)
+    holders = [
+        index.matching(Keywords(parsed.weights, literal.words), scope, depth)
+        for literal in parsed.literals
+    ]
+    # A chunk that missed the cut scores somewhere between nothing and the last that made it.
+    unlisted = min(matches.values()) / 2 if len(matches) == depth else 0
+    for found in holders:
+        matches |= found
+    cosines = index.nearest(embedder.embed_query(text), scope, depth, list(matches))
+
+    weight = COSINE_WEIGHT * _share_read(embedder, text)
+    best_match = max(matches.values(), default=0) or 1
     scores = {
-        key: 0.5 * min(1, max(0, cosine)) + 0.5 * matches.get(key, 0) / best
+        key: _fuse(cosine, matches.get(key, unlisted) / best_match, weight)
         for key, cosine in cosines.items()
     }
-    keys = sorted(scores, key=scores.__getitem__, reverse=True)[:top_k]
-    chunks = index.chunks(keys)
-    return [Hit(*key, chunks[key], scores[key]) for key in keys if key in chunks]
+    hits = _best_hits(
+        index, _lifted(scores, parsed, holders), max(top_k, RERANKED if reranker else 0)
+    )
+    if reranker and hits:
+        hits = _reranked(hits, reranker.score(text, [hit.chunk.text for hit in hits]))
+    hits = _with_literals(index, hits[:top_k], scores, holders)
+    if not hits:
+        return []
+    # So far the best keyword match counts as perfect, however poor. Tying the scale to what the
+    # first hit really holds makes scores comparable between queries and between indexes.
+    first = _fuse(cosines[_key(hits[0])], _share_held(hits[0], parsed, scope), weight)
+    scale = max(first, 0.01) / hits[0].score
+    return [replace(hit, score=min(1.0, hit.score * scale)) for hit in hits]
+
+
+def _fuse(cosine: float, keywords: float, weight: float) -> float:
+    return (weight * min(1.0, max(0.0, cosine)) + keywords) / (weight + 1)
+
+
+def _share_read(embedder: Embedder, text: str) -> float:
+    """An English model's opinion of a Russian question is noise, so keywords decide alone."""
+    read = sum(map(str.isalnum, embedder.window.readable(text)))
+    return read / max(1, sum(map(str.isalnum, text)))
+
+
+def _share_held(hit: Hit, query: Query, scope: Scope) -> float:
+    chunk_words = words(hit.chunk.text)
+
+    def share(language: str) -> float:
+        wanted = set(stems(query.words, language))
+        return len(wanted.intersection(stems(chunk_words, language))) / len(wanted)
+
+    return max(map(share, scope.languages or {""}))
+
+
+def _lifted(scores: Scores, query: Query, holders: Sequence[Scores]) -> Scores:
+    """Chunks that hold a leading literal go above all that do not, repeated pages included."""
+    lifted = dict(scores)
+    for literal, found in zip(query.literals, holders, strict=True):
+        for key in found.keys() & scores.keys() if literal.leads else ():
+            lifted[key] += 1 / REPEATED_PAGE_SHARE
+    return lifted
+
+
+def _best_hits(index: SearchableIndex, scores: Scores, count: int) -> list[Hit]:
+    """A page's second chunk must be clearly better than another page's first to come before it."""
+    waiting = sorted((key for key in scores if scores[key] > 0), key=lambda k: (-scores[k], k))
+    hits: list[Hit] = []
+    pages = set()
+    while waiting and (len(hits) < count or hits[count - 1].score < scores[waiting[0]]):
+        batch, waiting = waiting[: count + 3], waiting[count + 3 :]
+        chunks = index.chunks(batch)
+        for key in filter(chunks.__contains__, batch):
+            page = (key.build_id, chunks[key].page)
+            share = REPEATED_PAGE_SHARE if chunks[key].page and page in pages else 1
+            pages.add(page)
+            hits.append(Hit(*key, chunks[key], share * scores[key]))
+        hits.sort(key=lambda hit: -hit.score)
+    return hits[:count]
+
+
+def _reranked(hits: Sequence[Hit], verdicts: Sequence[float]) -> list[Hit]:
+    """Blended, because the reranker sees a chunk's text but not which source it is from."""
+    blended = (
+        replace(hit, score=(1 - RERANKER_SHARE) * hit.score + RERANKER_SHARE * verdict)
+        for hit, verdict in zip(hits, verdicts, strict=True)
+    )
+    return sorted(blended, key=lambda hit: -hit.score)
+
+
+def _with_literals(
+    index: SearchableIndex, hits: list[Hit], scores: Scores, holders: Sequence[Scores]
+) -> list[Hit]:
+    """For each literal that no hit holds, its best chunk takes one of the last places."""
+    kept = set(map(_key, hits[:1]))
+    missing: list[ChunkKey] = []
+    for found in holders:
+        held_by = [key for key in (*map(_key, hits), *missing) if key in found]
+        if held_by:
+            kept.add(held_by[0])
+        elif allowed := found.keys() & scores.keys():
+            missing.append(max(allowed, key=lambda key: (scores[key], key)))
+    spare = [hit for hit in reversed(hits) if _key(hit) not in kept]
+    chunks = index.chunks(missing) if missing else {}
+    swaps = {
+        _key(hit): Hit(*key, chunk, hit.score)
+        for hit, (key, chunk) in zip(spare, chunks.items(), strict=False)
+    }
+    return [swaps.get(_key(hit), hit) for hit in hits]
+
+
+def _key(hit: Hit) -> ChunkKey:
+    return ChunkKey(hit.build_id, hit.position)

@@ -33,12 +33,20 @@ class TokenWindow(Protocol):
         """The tokens in each text, special tokens left out."""
 
 
+class ModelWindow(TokenWindow, Protocol):
+    def readable(self, text: str) -> str:
+        """The part of a text that the model is given."""
+
+    def label(self, source_name: str) -> str:
+        """What precedes each of a source's chunks, in the room that is set aside for it."""
+
+
 class Embedder(Protocol):
     @property
     def spec(self) -> EmbedderSpec: ...
 
     @property
-    def window(self) -> TokenWindow: ...
+    def window(self) -> ModelWindow: ...
 
     def embed_passages(
         self, source_name: str, texts: Sequence[str], report: Callable[[float], None] | None = None

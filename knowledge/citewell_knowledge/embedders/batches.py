@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from citewell_knowledge.embedders.base import Vectors
+from citewell_knowledge.embedders.base import ModelWindow, Vectors
 
 
-def labelled_batches(label: str, texts: Sequence[str], size: int) -> Iterator[list[str]]:
-    for start in range(0, len(texts), size):
-        yield [f"{label}\n{text}" if label else text for text in texts[start : start + size]]
+def model_inputs(
+    window: ModelWindow, source_name: str, texts: Sequence[str], batch_size: int
+) -> Iterator[list[str]]:
+    label = window.label(source_name)
+    for start in range(0, len(texts), batch_size):
+        batch = texts[start : start + batch_size]
+        yield [f"{label}\n{window.readable(text)}".strip() for text in batch]
 
 
 def gather(

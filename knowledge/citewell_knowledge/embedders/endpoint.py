@@ -6,7 +6,7 @@ import numpy as np
 import openai
 
 from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
-from citewell_knowledge.embedders.batches import gather, labelled_batches, unit_length
+from citewell_knowledge.embedders.batches import gather, model_inputs, unit_length
 from citewell_knowledge.embedders.windows import ByteWindow
 from citewell_knowledge.errors import KnowledgeError, PassingFault
 
@@ -31,12 +31,11 @@ class EndpointEmbedder:
     def embed_passages(
         self, source_name: str, texts: Sequence[str], report: Callable[[float], None] | None = None
     ) -> Vectors:
-        batches = labelled_batches(self.window.label(source_name), texts, BATCH_SIZE)
+        batches = model_inputs(self.window, source_name, texts, BATCH_SIZE)
         return gather((self._embed(self._patient, batch) for batch in batches), len(texts), report)
 
     def embed_query(self, query: str) -> Vectors:
-        fitting = query.encode(errors="replace")[: self.window.size].decode(errors="ignore")
-        return unit_length(self._embed(self._prompt, [fitting])[0])
+        return unit_length(self._embed(self._prompt, [self.window.readable(query)])[0])
 
     def _embed(self, client: openai.OpenAI, texts: list[str]) -> Vectors:
         try:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from citewell_knowledge.embedders.base import DEFAULT_MODEL, EmbedderSpec, Vectors
-from citewell_knowledge.embedders.batches import gather, labelled_batches, unit_length
+from citewell_knowledge.embedders.batches import gather, model_inputs, unit_length
 from citewell_knowledge.embedders.model_files import model_config, model_file
 from citewell_knowledge.embedders.windows import TokenizerWindow
 
@@ -43,7 +43,7 @@ class OnnxEmbedder:
     def embed_passages(
         self, source_name: str, texts: Sequence[str], report: Callable[[float], None] | None = None
     ) -> Vectors:
-        batches = labelled_batches(self.window.label(source_name), texts, 1)
+        batches = model_inputs(self.window, source_name, texts, 1)
         streams = ThreadPoolExecutor(_usable_cores(), "embed")
         try:
             vectors = streams.map(lambda batch: self._embed(batch[0])[None], batches)
@@ -52,7 +52,7 @@ class OnnxEmbedder:
             streams.shutdown(cancel_futures=True)  # `report` may raise to stop the work.
 
     def embed_query(self, query: str) -> Vectors:
-        return unit_length(self._embed(query))
+        return unit_length(self._embed(self.window.readable(query)))
 
     def _embed(self, text: str) -> Vectors:
         ids = np.array([self.window.token_ids(text)], np.int64)

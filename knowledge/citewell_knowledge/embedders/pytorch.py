@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
-from citewell_knowledge.embedders.batches import gather, labelled_batches, unit_length
+from citewell_knowledge.embedders.batches import gather, model_inputs, unit_length
 from citewell_knowledge.embedders.windows import TokenizerWindow
 from citewell_knowledge.errors import KnowledgeError, PassingFault
 
@@ -22,12 +22,13 @@ class SentenceTransformersEmbedder:
     def embed_passages(
         self, source_name: str, texts: Sequence[str], report: Callable[[float], None] | None = None
     ) -> Vectors:
-        batches = labelled_batches(self.window.label(source_name), texts, BATCH_SIZE)
+        batches = model_inputs(self.window, source_name, texts, BATCH_SIZE)
         return gather(map(self._embed_batch, batches), len(texts), report)
 
     def embed_query(self, query: str) -> Vectors:
+        text = self.window.readable(query)
         with self._lock:
-            return unit_length(self._model.encode_query(query, show_progress_bar=False))
+            return unit_length(self._model.encode_query(text, show_progress_bar=False))
 
     def _embed_batch(self, texts: list[str]) -> Vectors:
         with self._lock:

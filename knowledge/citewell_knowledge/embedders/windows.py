@@ -1,17 +1,26 @@
 """How much text a model reads, and how a source's name shares that room with a chunk."""
 
+import re
 from collections.abc import Sequence
 
+import regex
 from tokenizers import Tokenizer
 
 from citewell_knowledge.analysis import readable_name
 from citewell_knowledge.embedders.base import DEFAULT_MODEL
 from citewell_knowledge.embedders.model_files import model_config, model_file
 
-NAME_TOKENS = 16
+NAME_TOKENS = 8
 # The default model's ONNX export omits the file that says how it was trained.
 DEFAULT_MODEL_TOKENS = 256
 USUAL_TOKENS = 512
+
+# Most English models share BERT's vocabulary, or MPNet's, which is the same shifted by four.
+_ENGLISH_IDS_OF_THE = (1996, 2000)
+_FOREIGN = regex.compile(r"(?V1)[\p{L}--\p{Latin}][[\p{L}\p{M}]--\p{Latin}]+")
+_SPELT_OUT = regex.compile(r"(?V1)[\p{L}--[\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}]]{2,6}")
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_FIGURES = re.compile(r"(?: \d+\b){3,}")
 
 
 class TokenizerWindow:
@@ -22,18 +31,31 @@ class TokenizerWindow:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._room = _max_tokens(model) - self._tokenizer.num_special_tokens_to_add(False)
+        self._english = self._tokenizer.token_to_id("the") in _ENGLISH_IDS_OF_THE
 
     @property
     def size(self) -> int:
         return self._room - NAME_TOKENS
 
     def count(self, texts: Sequence[str]) -> list[int]:
+        if self._english:
+            # `readable` leaves these words out. Counted as English ones, they fill chunks as usual.
+            texts = [text if text.isascii() else _SPELT_OUT.sub(" x ", text) for text in texts]
         encodings = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         return [len(encoding) for encoding in encodings]
 
+    def readable(self, text: str) -> str:
+        """What an English model is given: no punctuation, rows of figures or other scripts.
+
+        They cost it a quarter of its time and tell it nothing. Keyword search sees them all.
+        """
+        if not self._english:
+            return text
+        latin = text if text.isascii() else _FOREIGN.sub(" ", text)
+        return _FIGURES.sub("", " " + " ".join(_WORD.findall(latin))).strip()
+
     def label(self, source_name: str) -> str:
-        """What precedes each of a source's chunks: as much of its name as is set aside for it."""
-        name = readable_name(source_name)
+        name = self.readable(readable_name(source_name))
         offsets = self._tokenizer.encode(name, add_special_tokens=False).offsets
         return name if len(offsets) <= NAME_TOKENS else name[: offsets[NAME_TOKENS - 1][1]]
 
@@ -52,6 +74,9 @@ class ByteWindow:
 
     def count(self, texts: Sequence[str]) -> list[int]:
         return [len(text.encode(errors="replace")) for text in texts]
+
+    def readable(self, text: str) -> str:
+        return text.encode(errors="replace")[: self.size].decode(errors="ignore")
 
     def label(self, source_name: str) -> str:
         return readable_name(source_name)[: self._NAME_CHARACTERS]

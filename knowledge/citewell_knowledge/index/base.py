@@ -1,14 +1,18 @@
 """What ingestion and search need from an index. tests/knowledge/test_index.py defines the rest."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple, Protocol
 
-from citewell_knowledge.analysis import readable_name, terms, words
+from citewell_knowledge.analysis import pairs, readable_name, stems, words
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
 from citewell_knowledge.errors import KnowledgeError
 from citewell_knowledge.index.types import IndexedBuild, Scope
+
+ABOUT_TERMS = 100  # Every chunk of a source carries them.
 
 
 class ChunkKey(NamedTuple):
@@ -20,22 +24,25 @@ Scores = dict[ChunkKey, float]
 """Best first, where a method ranks."""
 
 
+class Field(StrEnum):
+    """What a chunk is indexed under."""
+
+    STEMS = "stems"
+    PAIRS = "pairs"
+    WORDS = "words"  # Unstemmed and with positions, for phrases.
+    NAME = "name"  # Of its source.
+    ABOUT = "about"  # Its source's title and description.
+    PAGE = "page"
+
+
 @dataclass(frozen=True, slots=True)
 class Keywords:
-    terms: Sequence[str]  # Any may match; they make the score.
+    weights: Mapping[tuple[Field, str], float]  # Any term may match; each adds its weighted BM25.
     phrase: Sequence[str] = ()  # Words that a chunk must hold, in this order.
 
 
-class ChunkIndex(Protocol):
+class SearchableIndex(Protocol):
     """Safe to share between threads. Raises PassingFault while its storage is away."""
-
-    def add(self, build: IndexedBuild) -> None:
-        """Store a build, or overwrite its labels. On return, every process can search it."""
-
-    def remove(self, build_ids: Collection[str]) -> None:
-        """Delete these builds; unknown ids are ignored."""
-
-    def build_ids(self) -> set[str]: ...
 
     def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
         """The scope's best chunks by BM25."""
@@ -47,6 +54,16 @@ class ChunkIndex(Protocol):
 
     def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
         """The stored chunks, less any that were removed meanwhile."""
+
+
+class ChunkIndex(SearchableIndex, Protocol):
+    def add(self, build: IndexedBuild) -> None:
+        """Store a build, or overwrite its labels. On return, every process can search it."""
+
+    def remove(self, build_ids: Collection[str]) -> None:
+        """Delete these builds; unknown ids are ignored."""
+
+    def build_ids(self) -> set[str]: ...
 
 
 class IndexMismatch(KnowledgeError):
@@ -66,12 +83,21 @@ def require_model(recorded: str, spec: EmbedderSpec) -> None:
         )
 
 
-def keyword_fields(build: IndexedBuild) -> Iterator[dict[str, str]]:
+def keyword_fields(build: IndexedBuild) -> Iterator[dict[Field, str]]:
     """Each chunk's searchable fields, already analysed: an index only splits them at spaces."""
-    name = terms(words(readable_name(build.name)), build.language)
+    language = build.language
+    name = words(readable_name(build.name))
+    about = dict.fromkeys(stems(words(f"{build.title} {build.description}"), language))
+    of_source = {
+        Field.NAME: " ".join(stems(name, language)),
+        Field.ABOUT: " ".join(islice(about, ABOUT_TERMS)),
+    }
     for chunk in build.chunks:
         chunk_words = words(chunk.text)
         yield {
-            "terms": " ".join(name + terms(chunk_words, build.language)),
-            "words": " ".join(chunk_words),
+            **of_source,
+            Field.STEMS: " ".join(stems(chunk_words, language)),
+            Field.PAIRS: " ".join(pairs(chunk_words, language)),
+            Field.WORDS: " ".join(chunk_words),
+            Field.PAGE: str(chunk.page or ""),
         }

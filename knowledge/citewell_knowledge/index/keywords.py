@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from tantivy import Document, Occur, Query, Schema, SchemaBuilder, Searcher
 
 from citewell_knowledge.document import Chunk
-from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, keyword_fields
+from citewell_knowledge.index.base import ChunkKey, Field, Keywords, Scores, keyword_fields
 from citewell_knowledge.index.types import IndexedBuild, Scope
 
 WRITER_HEAP_BYTES = 50_000_000
@@ -24,8 +24,9 @@ def _schema() -> Schema:
     # Numbers can be read for many hits at once, where stored text costs a decompression each.
     builder.add_integer_field("build_number", fast=True)
     builder.add_integer_field("position", indexed=True, fast=True)
-    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-    builder.add_text_field("words", tokenizer_name="whitespace", index_option="position")
+    for field in Field:
+        detail = "position" if field is Field.WORDS else "freq"
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option=detail)
     builder.add_bytes_field("chunk", stored=True)
     return builder.build()
 
@@ -105,14 +106,17 @@ class Snapshot:
 
 def _query(keywords: Keywords) -> Query:
     query = Query.boolean_query(
-        [(Occur.Should, Query.term_query(SCHEMA, "terms", t, "freq")) for t in keywords.terms]
+        [
+            (Occur.Should, Query.boost_query(Query.term_query(SCHEMA, *term, "freq"), weight))
+            for term, weight in keywords.weights.items()
+        ]
     )
     if not keywords.phrase:
         return query
     phrase = (
-        Query.phrase_query(SCHEMA, "words", list(keywords.phrase))
+        Query.phrase_query(SCHEMA, Field.WORDS, list(keywords.phrase))
         if len(keywords.phrase) > 1
-        else Query.term_query(SCHEMA, "words", keywords.phrase[0])
+        else Query.term_query(SCHEMA, Field.WORDS, keywords.phrase[0])
     )
     return Query.boolean_query(
         [(Occur.Must, Query.const_score_query(phrase, 0)), (Occur.Should, query)]

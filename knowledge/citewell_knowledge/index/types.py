@@ -1,7 +1,8 @@
 """What goes into an index and what comes out of a search."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import Vectors
@@ -41,3 +42,13 @@ class Hit:
     position: int  # The chunk's place in its build, from 0.
     chunk: Chunk
     score: float
+
+
+@dataclass(frozen=True, slots=True)
+class ElasticsearchOptions:
+    url: str  # One address, or several separated by commas.
+    index: str = "citewell"
+    api_key: str | None = field(default=None, repr=False)
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None

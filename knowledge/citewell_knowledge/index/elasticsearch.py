@@ -1,0 +1,265 @@
+"""The index for several machines: Elasticsearch 8 or 9, using only the free licence's features."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from elasticsearch import (
+    ApiError,
+    BadRequestError,
+    Elasticsearch,
+    SSLError,
+    TransportError,
+    helpers,
+)
+
+from citewell_knowledge.document import Chunk
+from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
+from citewell_knowledge.errors import KnowledgeError, PassingFault
+from citewell_knowledge.index import spring_layout as layout
+from citewell_knowledge.index.base import (
+    ChunkKey,
+    Field,
+    Keywords,
+    Scores,
+    model_label,
+    require_model,
+)
+from citewell_knowledge.index.types import ElasticsearchOptions, IndexedBuild, Scope
+
+READ_SECONDS = 5
+WRITE_SECONDS = 120
+MOST_TERMS = 65_536  # In one `terms` query.
+BUILDS_PER_PAGE = 10_000
+_MOST_CANDIDATES = 10_000
+_BM25_SCALE = 2.2  # Lucene leaves out the formula's constant factor, k1 + 1.
+
+Json = dict[str, Any]
+
+
+class ElasticsearchIndex:
+    def __init__(
+        self, options: ElasticsearchOptions, spec: EmbedderSpec, *, reset: bool = False
+    ) -> None:
+        """Connects on first use. `reset` deletes the index now, to fill it with `spec`'s model."""
+        self._name = options.index
+        self._spec = spec
+        self._reader = _client(options)
+        self._writer = self._reader.options(request_timeout=WRITE_SECONDS)
+        self._verified = False
+        if reset:
+            with _explained():
+                if self._recorded_model():
+                    self._writer.indices.delete(index=self._name)
+
+    def close(self) -> None:
+        self._reader.close()
+
+    def check(self) -> None:
+        """Raises unless the cluster answers and its index, if there is one yet, suits the model."""
+        with _explained():
+            recorded = self._recorded_model()
+        if recorded:
+            require_model(recorded, self._spec)
+        self._verified = bool(recorded)
+
+    def add(self, build: IndexedBuild) -> None:
+        if not build.chunks:
+            return
+        self.check()  # Every time: writing to a deleted index would create one without our mapping.
+        with _explained():
+            if not self._verified:
+                self._create(build.vectors.shape[1])
+            failures = helpers.streaming_bulk(
+                self._writer,
+                ({"_id": source["id"], "_source": source} for source in layout.documents(build)),
+                index=self._name,
+                max_retries=5,
+                initial_backoff=0.25,
+                raise_on_error=False,  # Or items refused with 429 are not tried again.
+                yield_ok=False,
+            )
+            for _, failure in failures:
+                raise _failure(failure["index"]["status"], failure["index"]["error"])
+            self._refresh()
+
+    def remove(self, build_ids: Collection[str]) -> None:
+        if not build_ids or not self._exists():
+            return
+        with _explained():
+            while True:
+                self._refresh()  # Deletion sees only what a search would.
+                outcome = self._writer.delete_by_query(
+                    index=self._name, query=_in_builds(build_ids), conflicts="proceed", refresh=True
+                )
+                if not outcome["version_conflicts"]:
+                    return
+
+    def build_ids(self) -> set[str]:
+        found: set[str] = set()
+        page: Json = {
+            "size": BUILDS_PER_PAGE,
+            "sources": [{"id": {"terms": {"field": layout.BUILD}}}],
+        }
+        while self._exists():
+            with _explained():
+                answer = self._writer.search(
+                    index=self._name,
+                    size=0,
+                    aggregations={"builds": {"composite": page}},
+                    allow_partial_search_results=False,
+                )["aggregations"]["builds"]
+            found.update(bucket["key"]["id"] for bucket in answer["buckets"])
+            if len(answer["buckets"]) < BUILDS_PER_PAGE:
+                break
+            page["after"] = answer["after_key"]
+        return found
+
+    def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
+        if not keywords.weights and not keywords.phrase:
+            return {}
+        conditions = _in_scope(scope, scope.floors)
+        if keywords.phrase:
+            conditions.append({"match_phrase": {Field.WORDS: " ".join(keywords.phrase)}})
+        query = {
+            "filter": conditions,
+            "should": [
+                {"term": {field: {"value": term, "boost": weight}}}
+                for (field, term), weight in keywords.weights.items()
+            ],
+            "minimum_should_match": 0 if keywords.phrase else 1,
+        }
+        found = self._scores({"query": {"bool": query}, "size": limit})
+        return {key: _BM25_SCALE * score for key, score in found.items()}
+
+    def nearest(
+        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+    ) -> Scores:
+        by_floor = defaultdict(list)
+        for build_id, floor in scope.floors.items():
+            by_floor[floor].append(build_id)
+        searches = [_knn(vector, _in_scope(scope, ids), limit, f) for f, ids in by_floor.items()]
+        found = self._scores({"knn": searches, "size": limit}) if searches else {}
+        if others := [key for key in also if key not in found and key.build_id in scope.floors]:
+            knn = _knn(vector, [_with_keys(others)], len(others), 0)
+            found |= self._scores({"knn": [knn], "size": len(others)})
+        cosines = ((key, 2 * score - 1) for key, score in found.items())
+        return {key: cos for key, cos in cosines if cos >= (scope.floors[key.build_id] or -1)}
+
+    def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
+        hits = self._search(
+            {"query": _with_keys(keys), "size": len(keys), "_source": ["content", "metadata"]}
+        )
+        return {layout.key_of(hit["_id"]): layout.chunk_of(hit["_source"]) for hit in hits}
+
+    def _scores(self, request: Json) -> Scores:
+        hits = self._search({**request, "_source": False})
+        return {layout.key_of(hit["_id"]): hit["_score"] for hit in hits}
+
+    def _search(self, request: Json) -> list[Json]:
+        if not self._exists():
+            return []
+        with _explained():
+            answer = self._reader.search(
+                index=self._name,
+                body={**request, "track_total_hits": False},
+                allow_partial_search_results=False,
+                ignore_unavailable=True,  # A reindex may just have deleted it.
+            )
+        return list(answer["hits"]["hits"])
+
+    def _exists(self) -> bool:
+        if not self._verified:
+            self.check()
+        return self._verified
+
+    def _recorded_model(self) -> str | None:
+        indices = self._reader.indices.get_mapping(index=self._name, ignore_unavailable=True)
+        for index in indices.body.values():
+            if model := index["mappings"].get("_meta", {}).get(layout.MODEL):
+                return str(model)
+            raise KnowledgeError(
+                f"The Elasticsearch index {self._name} was not created by Citewell, which will not "
+                "change it. Name another index, or delete that one yourself."
+            )
+        return None
+
+    def _create(self, dimensions: int) -> None:
+        mappings = layout.mappings(model_label(self._spec), dimensions)
+        try:
+            self._writer.indices.create(index=self._name, mappings=mappings)
+        except BadRequestError as error:
+            if error.error != "resource_already_exists_exception":  # Another worker was quicker.
+                raise
+        self.check()
+
+    def _refresh(self) -> None:
+        if self._writer.indices.refresh(index=self._name)["_shards"]["failed"]:
+            raise PassingFault("Elasticsearch could not refresh every shard.")
+
+
+def _client(options: ElasticsearchOptions) -> Elasticsearch:
+    security: Json = {"ca_certs": str(options.ca_file)} if options.ca_file else {}
+    if options.api_key:
+        security["api_key"] = options.api_key
+    elif options.username:
+        security["basic_auth"] = (options.username, options.password or "")
+    try:
+        # One retry covers a dropped idle connection; any more would delay the caller's 503.
+        return Elasticsearch(
+            [url.strip() for url in options.url.split(",")],
+            request_timeout=READ_SECONDS,
+            max_retries=1,
+            **security,
+        )
+    except (ValueError, TransportError) as error:
+        raise KnowledgeError(f"The Elasticsearch settings cannot be used: {error}") from error
+
+
+def _knn(vector: Vectors, conditions: list[Json], limit: int, floor: float) -> Json:
+    return {
+        "field": "embedding",
+        "query_vector": vector.tolist(),
+        "k": limit,
+        "num_candidates": min(4 * limit, _MOST_CANDIDATES),
+        "filter": conditions,  # Only here does a filter apply before the neighbours are chosen.
+        **({"similarity": floor} if floor else {}),
+    }
+
+
+def _in_scope(scope: Scope, build_ids: Collection[str]) -> list[Json]:
+    return [{"term": {layout.PROJECT: scope.project_ref}}, _in_builds(build_ids)]
+
+
+def _in_builds(build_ids: Collection[str]) -> Json:
+    ids = list(build_ids)
+    # One clause even for no builds: a `bool` without any matches everything.
+    parts = [ids[start : start + MOST_TERMS] for start in range(0, len(ids) or 1, MOST_TERMS)]
+    return {"bool": {"should": [{"terms": {layout.BUILD: part}} for part in parts]}}
+
+
+def _with_keys(keys: Sequence[ChunkKey]) -> Json:
+    return {"ids": {"values": list(map(layout.document_id, keys))}}
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        raise _failure(error.status_code, error) from error
+    except SSLError as error:
+        raise KnowledgeError(
+            f"No secure connection to Elasticsearch could be made. Check the CA file. {error}"
+        ) from error
+    except TransportError as error:
+        raise PassingFault("Elasticsearch could not be reached.") from error
+
+
+def _failure(status: int, detail: object) -> KnowledgeError:
+    if status in (408, 429) or status >= 500:
+        return PassingFault(f"Elasticsearch is busy or away ({status}).")
+    if status == 401:
+        return KnowledgeError("Elasticsearch refused the API key or password.")
+    return KnowledgeError(f"Elasticsearch refused the request ({status}): {str(detail)[:300]}")

@@ -1,0 +1,100 @@
+"""Reads what a person typed. No character is syntax, so any text is a safe query."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from citewell_knowledge.analysis import is_stop_word, is_unspaced, pairs, stems, words
+from citewell_knowledge.index.base import Field
+
+FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.3}
+PAIR_WEIGHT = 0.3
+PAGE_WEIGHT = 1.5
+# What surrounds a question is mostly background, or says how to answer.
+ASIDE_WEIGHT = 0.7
+MOST_TERMS = 600  # Elasticsearch may refuse more than 1,024 clauses.
+MOST_LITERALS = 5
+MOST_PAGES = 10
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-ZÀ-Я])")
+_QUOTED = re.compile(r'["“„«「『]([^"“”„«»「」『』]+)["”“»」』]')
+_TOKEN = re.compile(r"[0-9A-Za-z]+(?:[-_./:,'][0-9A-Za-z]+)*")
+_PAGES = re.compile(
+    r"(?:\b(?:pages?|slides?|pp?\.|seiten?|p[áa]ginas?|стр\.|страниц\w)\W{0,2}|第(?=\d+\s?页))"
+    r"(\d{1,5})(?:\s?[-–]\s?(\d{1,5}))?",
+    re.IGNORECASE,
+)
+_FIRST_PAGE = re.compile(r"\b(?:first|front|cover|title) (?:page|slide)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    """A quoted phrase, a code or a number: something to find as it is written."""
+
+    words: tuple[str, ...]
+    leads: bool  # Chunks that hold it come first, and not merely among the hits.
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    words: list[str]  # Without stop words, unless there are no others.
+    weights: dict[tuple[Field, str], float]
+    literals: list[Literal]
+
+
+def read_query(text: str, languages: Collection[str]) -> Query:
+    """`languages` are those of the sources, each of which was stemmed in its own way."""
+    languages = sorted(languages) or [""]
+    all_words = words(text)
+    asked_in = max(
+        ["en", *languages], key=lambda code: sum(is_stop_word(w, code) for w in all_words)
+    )
+    content = [word for word in all_words if not is_stop_word(word, asked_in)] or all_words
+    wanted = set(content)
+
+    weights = {(Field.PAGE, str(page)): PAGE_WEIGHT for page in islice(_pages(text), MOST_PAGES)}
+    for sentence, share in _sentences(text):
+        sentence_words = [word for word in words(sentence) if word in wanted]
+        for term, weight in _terms(sentence_words, languages):
+            weights.setdefault(term, share * weight)
+    return Query(content, dict(islice(weights.items(), MOST_TERMS)), _literals(text, wanted))
+
+
+def _sentences(text: str) -> list[tuple[str, float]]:
+    """Each with its weight, questions first."""
+    sentences = _SENTENCE_END.split(text)
+    questions = [sentence for sentence in sentences if sentence.endswith("?")] or sentences
+    asides = [sentence for sentence in sentences if sentence not in questions]
+    return [(sentence, 1.0) for sentence in questions] + [(s, ASIDE_WEIGHT) for s in asides]
+
+
+def _terms(content: list[str], languages: list[str]) -> Iterator[tuple[tuple[Field, str], float]]:
+    for field, weight in FIELD_WEIGHTS.items():
+        for language in languages:
+            yield from (((field, stem), weight) for stem in stems(content, language))
+    for language in languages:
+        for pair in pairs(content, language):
+            yield (Field.PAIRS, pair), 1.0 if is_unspaced(pair) else PAIR_WEIGHT
+
+
+def _pages(text: str) -> Iterator[int]:
+    if _FIRST_PAGE.search(text):
+        yield 1
+    for first, last in _PAGES.findall(text):
+        yield from range(int(first), max(int(first), int(last or first)) + 1)
+
+
+def _literals(text: str, wanted: set[str]) -> list[Literal]:
+    quoted = [tuple(words(phrase)) for phrase in _QUOTED.findall(text)]
+    codes = [tuple(words(token)) for token in _TOKEN.findall(text) if _is_code(token)]
+    found = [phrase for phrase in dict.fromkeys(quoted + codes) if len("".join(phrase)) > 1]
+    nothing_else = wanted <= {word for phrase in found for word in phrase}
+    return [
+        Literal(phrase, nothing_else or (phrase in quoted and sum(map(str.isalpha, phrase)) > 1))
+        for phrase in found[:MOST_LITERALS]
+    ]
+
+
+def _is_code(token: str) -> bool:
+    return "_" in token or (len(token) > 2 and any(map(str.isdigit, token)))
