@@ -11,6 +11,7 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from citewell_api import dagster_proxy, routes
+from citewell_api.chat.socket import ChatSocket
 from citewell_api.errors import Problem, handle_errors
 from citewell_api.middleware.early_refusal import EarlyRefusal
 from citewell_api.middleware.headers import DefaultHeaders
@@ -60,6 +61,7 @@ def _add_middleware(app: FastAPI, installation: Installation) -> None:
     """From the inside out."""
     app.add_middleware(EarlyRefusal, installation)
     app.add_middleware(OperationLog, installation)
+    app.add_middleware(ChatSocket, installation)
     app.add_middleware(DefaultHeaders)
     proxies = installation.settings_of(AddressSettings).trusted_proxies
     app.add_middleware(ProxyHeadersMiddleware, [str(network) for network in proxies])

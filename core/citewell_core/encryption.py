@@ -37,9 +37,13 @@ def cipher(installation: Installation) -> Fernet:
     return installation.shared(_build_cipher)
 
 
-def _build_cipher(installation: Installation) -> Fernet:
+def current_key(installation: Installation) -> str:
     key = reveal(installation.settings_of(EncryptionSettings).encryption_key)
-    digest = hashlib.sha256((key or _key_from_file(installation)).strip().encode()).digest()
+    return (key or _key_from_file(installation)).strip()
+
+
+def _build_cipher(installation: Installation) -> Fernet:
+    digest = hashlib.sha256(current_key(installation).encode()).digest()
     return Fernet(base64.urlsafe_b64encode(digest))
 
 

@@ -215,6 +215,7 @@ def test_navigation_shows_what_roles_hold_and_permissions_allow(client, client_o
     ok(client.put("/menus/search", json={"enabled": False}))
     ok(client.delete(f"/menus/{wiki}"))
     assert shown() == ["chat"]
+    assert ok(client.get("/logs/operations", params={"search": "/menus/search"}))["total"] == 1
     ok(client.put("/roles/member", json={"description": "Still valid without the link."}))
     assert_refused(client.delete("/menus/chat"), 409)
     for path in ("javascript:alert(1)", "//other.example", "/\\other.example", "/\t/other.example"):

@@ -9,7 +9,7 @@ from support.servers import loopback
 
 MAPPING = {
     "readers": {"projects": {"default": "viewer", "deleted": "owner"}},
-    "writers": {"roles": ["administrator"], "projects": {"default": "editor"}},
+    "writers": {"roles": ["administrator", "Not yet made"], "projects": {"default": "editor"}},
 }
 
 
@@ -116,3 +116,11 @@ def test_only_the_issuers_access_tokens_for_us_are_accepted(issuer, me_with):
     ]:
         assert_refused(me_with(issuer.access_token(**changes)), 401, words)
     assert_refused(me_with("a.b.c"), 401)
+
+
+def test_renaming_a_role_cannot_map_people_into_it(client_of, make_user, make_role, upload):
+    board = make_role("Board")
+    upload("minutes.txt", "Secret.", readers=[f"role:{board}"])
+    staff = client_of(make_user("it", role_ids=["administrator"], is_staff=True))
+    assert_refused(staff.put(f"/roles/{board}", json={"name": "not yet made"}), 403, "restricted")
+    ok(staff.put(f"/roles/{board}", json={"name": "Directors"}))

@@ -1,67 +1,42 @@
-import json
 import os
 
 import pytest
 import uvicorn
-from fastapi import FastAPI, Request
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi import FastAPI
+from fastapi.responses import HTMLResponse, JSONResponse
 
 from citewell_core.errors import Unavailable
 from citewell_core.providers.connection import chat_provider
 from citewell_core.providers.describing import describe_text
 from support.certificates import self_signed
 from support.people import assert_refused, ok
+from support.provider import API_KEY, MODEL, Refuse, ScriptedProvider
 from support.servers import loopback, running
-
-KEY = "sk-abc0123456789012345678901234xyz"
-
-
-class OneAnswer:
-    """A provider that streams `answer` to whoever has KEY and asks for the model "small"."""
-
-    def __init__(self):
-        self.answer, self.requests, self.app = "Yes.", [], FastAPI()
-        self.app.post("/page/chat/completions")(lambda: HTMLResponse("<p>Welcome</p>"))
-        for root in ("/v1", "/openai/v1"):
-            self.app.post(f"{root}/chat/completions")(self._serve)
-            self.app.post(f"{root}/responses")(self._serve)
-
-    async def _serve(self, request: Request):
-        body, sent = await request.json(), request.headers["authorization"]
-        self.requests.append(body)
-        if sent != f"Bearer {KEY}":
-            return JSONResponse({"error": {"message": f"Incorrect API key: {sent}"}}, 401)
-        if body["model"] != "small" or None in body.values():
-            return JSONResponse({"error": {"message": f"No such model for {sent}"}}, 404)
-        if request.url.path.endswith("responses"):
-            frames = [{"type": "response.output_text.delta", "delta": self.answer}]
-        else:
-            frames = [
-                {"choices": []},
-                {"choices": [{"index": 0, "delta": {"content": self.answer}}]},
-            ]
-        lines = "".join(f"data: {json.dumps(frame)}\n\n" for frame in frames)
-        return Response(lines, media_type="text/event-stream")
 
 
 @pytest.fixture
 def model():
-    fake = OneAnswer()
-    with loopback(fake.app) as fake.url:
-        fake.fields = {"baseUrl": f"{fake.url}/v1", "model": "small", "apiKey": KEY}
-        yield fake
+    """The scripted provider, also at Azure's path, beside a page that is no API."""
+    scripted, site = ScriptedProvider(), FastAPI()
+    site.post("/page/chat/completions")(lambda: HTMLResponse("<p>Welcome</p>"))
+    site.mount("/openai", scripted.app)
+    site.mount("", scripted.app)
+    with loopback(site) as scripted.url:
+        scripted.fields = {"baseUrl": f"{scripted.url}/v1", "model": MODEL, "apiKey": API_KEY}
+        yield scripted
+    assert not scripted.violations
 
 
 def test_a_key_is_stored_encrypted_and_shown_as_a_mask(client, model, home):
     saved = ok(client.post("/ai/providers", json=model.fields))
-    assert saved["keyMask"] == "sk-abc***xyz"
-    assert not any(KEY.encode() in path.read_bytes() for path in home.glob("citewell.db*"))
+    assert saved["keyMask"] == "sk-scr***def"
+    assert not any(API_KEY.encode() in path.read_bytes() for path in home.glob("citewell.db*"))
     assert ok(client.get("/ai/providers")) == [saved]
     assert ok(client.get("/me"))["providerConfigured"]
-    for key in (saved["keyMask"], f"{KEY} é"):
+    for key in (saved["keyMask"], f"{API_KEY} é"):
         answer = client.put(f"/ai/providers/{saved['id']}", json={"apiKey": key})
         assert_refused(answer, 422, "apiKey")
-        assert KEY not in answer.text
+        assert API_KEY not in answer.text
 
 
 def test_a_new_address_needs_the_key_again(client, model):
@@ -70,13 +45,14 @@ def test_a_new_address_needs_the_key_again(client, model):
         assert_refused(client.put(path, json=moved), 422, "key again")
         assert_refused(client.post(f"{path}/test", json=moved), 422, "key again")
     ok(client.put(path, json={"baseUrl": f"{model.url}/v1/chat/completions/", "name": "Same"}))
-    assert not ok(client.post(f"{path}/test", json={"model": "unsaved"}))["ok"]
+    assert ok(client.post(f"{path}/test", json={"model": "unsaved"}))["ok"]
     assert ok(client.post(f"{path}/test"))["ok"]
+    assert [request["model"] for request in model.requests] == ["unsaved", MODEL]
     assert ok(client.put(path, json={"baseUrl": model.url, "apiKey": ""}))["keyMask"] is None
 
 
 def test_the_connection_test_names_the_cause_and_never_the_key(client, model, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_API_KEY", API_KEY)
 
     def result(**changes):
         return ok(client.post("/ai/providers/test", json=model.fields | changes))
@@ -86,7 +62,8 @@ def test_the_connection_test_names_the_cause_and_never_the_key(client, model, mo
     assert result(type="azure", baseUrl=deployment)["ok"]
     assert result(type="ollama", baseUrl=model.url)["ok"]
     assert "did not accept the API key" in result(apiKey=None)["message"]
-    assert result(model="huge")["message"].endswith("404: No such model for Bearer [redacted]")
+    model.script(Refuse(404, {"error": {"message": f"No such model for {API_KEY}"}}))
+    assert result()["message"].endswith("404: No such model for [redacted]")
     assert "Check its address" in result(baseUrl=model.url)["message"]
     assert "not as a chat API" in result(baseUrl=f"{model.url}/page")["message"]
     assert ok(client.get("/ai/providers")) == []
@@ -142,8 +119,12 @@ def test_no_provider_is_said_plainly(installation):
 
 @pytest.mark.parametrize("api", ["automatic", "responses"])
 def test_restricted_text_is_described_only_where_allowed(installation, client, model, api):
-    model.answer = '<think>{no}</think>```json\n{"description": "A lease.", "language": "EN-gb"}```'
-    saved = ok(client.post("/ai/providers", json=model.fields | {"api": api}))
+    model.default = (
+        '<think>{no}</think>```json\n{"description": "A lease.", "language": "EN-gb"}```'
+    )
+    saved = ok(
+        client.post("/ai/providers", json=model.fields | {"api": api, "reasoningEffort": "Low"})
+    )
     assert describe_text(installation, "Secret.", restricted=True) is None
     assert model.requests == []
 
@@ -151,6 +132,6 @@ def test_restricted_text_is_described_only_where_allowed(installation, client, m
     described = describe_text(installation, "Secret.", restricted=True)
     assert (described.description, described.language) == ("A lease.", "en")
 
-    model.answer = "I would rather not."
+    model.default = "I would rather not."
     with pytest.raises(Unavailable, match="form"):
         describe_text(installation, "Text.", restricted=False)

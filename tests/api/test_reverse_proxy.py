@@ -11,6 +11,7 @@ import pytest
 from pydantic import ValidationError
 from websockets.sync.client import connect
 
+from citewell_api.chat.protocol import NAMESPACE, SOCKET_PATH
 from citewell_core.links import AddressSettings, public_url
 from citewell_core.people.setup import setup_link
 from support.certificates import self_signed
@@ -91,6 +92,12 @@ def test_everything_works_through_nginx(echoing_dagster, nginx, installation):
         ) as live:
             live.send("hello")
             assert live.recv(60) == "hello"
+
+        address = f"{url.replace('https', 'wss')}{SOCKET_PATH}/?EIO=4&transport=websocket"
+        with connect(address, ssl=nginx, origin=url, additional_headers=cookie) as chat:
+            chat.recv(60)
+            chat.send(f"40{NAMESPACE},")  # Socket.IO's CONNECT; a refusal would start with 44.
+            assert chat.recv(60).startswith(f"40{NAMESPACE},")
 
 
 def test_the_public_url_is_an_origin_even_if_the_proxy_hides_the_host(public_port, signed_in):

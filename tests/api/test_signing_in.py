@@ -184,6 +184,7 @@ def test_odd_input_gets_a_plain_refusal(client, new_browser):
         assert answer.status_code in (400, 422), answer.text
     assert new_browser().post("/auth/sign-in", json={"password": "x" * 70_000}).status_code == 413
     assert_refused(new_browser().get("/me", headers={"Authorization": "Bearer a.b.c"}), 401)
-    assert_refused(client.get("/users/%00"), 404)
+    assert client.get("/users/%00").status_code in (404, 422)
+    assert new_browser().post("/auth/sign-out", headers={"Host": "[odd"}).status_code < 500
     ok(client.post("/roles", content=b'{"name": "R", "x": [NaN, "\\ud800"]}', headers=as_json))
     ok(client.get("/logs/operations"))

@@ -18,7 +18,7 @@ from citewell_core.redaction import redact
 
 logger = logging.getLogger(__name__)
 
-_ONLY_ASKING = ("/search", "/ai/chat", "/chat/completions", "/transcribe")  # Sent as POST.
+_ONLY_ASKING = ("/search", "/ai/chat", "/chat/completions", "/transcribe")
 _MAX_ARGUMENT_BYTES = 16 * 1024
 _MAX_PATH_CHARACTERS = 500
 
@@ -38,7 +38,8 @@ class OperationLog:
         self.installation = installation
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method", "GET") in SAFE_METHODS or scope["path"].endswith(_ONLY_ASKING):
+        method = scope.get("method", "GET")
+        if method in SAFE_METHODS or (method == "POST" and scope["path"].endswith(_ONLY_ASKING)):
             await self.app(scope, receive, send)
             return
         connection, started, logged = HTTPConnection(scope), time.perf_counter(), False

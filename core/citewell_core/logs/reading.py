@@ -10,8 +10,7 @@ from citewell_core.context import Context
 from citewell_core.logs.records import Entry, LoginEntry, OperationEntry
 from citewell_core.people.permissions import Permission
 from citewell_core.people.scope import within_scope
-from citewell_core.schema import Page, Paging, Schema, ShortText, paginate
-from citewell_core.sources.scopes import Moment
+from citewell_core.schema import Moment, Page, Paging, Schema, ShortText, paginate
 
 Log = TypeVar("Log", bound=Entry)
 

@@ -55,9 +55,6 @@ class Actor:
             raise Denied(f"This needs a staff account as well as the permission {needed}.")
         raise Denied(f"This needs the permission {needed} ({needed.description}).")
 
-    def has_role(self, role_id: str) -> bool:
-        return f"role:{role_id}" in self.principals
-
     def reaches(self, department_id: str | None) -> bool:
         """Whether the data scope covers a department. Only "all" covers having none."""
         return self.scope is None or department_id in self.scope

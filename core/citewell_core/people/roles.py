@@ -14,6 +14,7 @@ from citewell_core.people.first_use import MEMBER_ROLE
 from citewell_core.people.permissions import Level, Permission
 from citewell_core.people.records import DataScope, Menu, Role, User, UserRole
 from citewell_core.people.schemas import Ids
+from citewell_core.people.settings import OidcSettings
 from citewell_core.schema import Name, Schema, ShortText
 
 
@@ -100,7 +101,8 @@ def update_role(ctx: Context, role_id: str, changes: RoleChanges) -> RoleView:
     _require_held(ctx, role)
     if changes.name:
         require_free_name(ctx.db, "a role", Role.name, changes.name, Role.id != role.id)
-    if changes.enabled and not role.enabled:
+    # Either change gives the role to people: its holders, or those whose claims name it.
+    if (changes.enabled and not role.enabled) or _renames_into_mapping(ctx, role, changes.name):
         granting.require_no_new_reading(ctx, group_principals([role], []))
     assign(role, changes.given())
     return _checked(ctx, role)
@@ -122,6 +124,12 @@ def _require_role(ctx: Context, role_id: str) -> Role:
     if role is None:
         raise NotFound(f"There is no role {role_id!r}.")
     return role
+
+
+def _renames_into_mapping(ctx: Context, role: Role, name: str | None) -> bool:
+    grants = ctx.installation.settings_of(OidcSettings).oidc_mapping.values()
+    mapped = {each.lower() for grant in grants for each in grant.roles}
+    return name is not None and name.lower() in mapped - {role.name.lower()}
 
 
 def _checked(ctx: Context, role: Role) -> RoleView:
