@@ -1,0 +1,1 @@
+"""The chat over Socket.IO and server-sent events."""

@@ -1,0 +1,61 @@
+"""Reads the files attached to a message with the knowledge parsers."""
+
+import base64
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from anyio import from_thread, to_thread
+
+from citewell_assistant.events import Attachment
+from citewell_assistant.settings import AssistantSettings
+from citewell_assistant.transcript import storable
+from citewell_core.errors import Invalid, TooLarge
+from citewell_core.installation import Installation
+from citewell_knowledge.errors import UnreadableDocument
+from citewell_knowledge.markdown import to_markdown
+from citewell_knowledge.parsers.isolation import IsolatedParser
+
+
+@dataclass(frozen=True, slots=True)
+class AttachedFile:
+    name: str
+    content: bytes
+    text: str
+
+
+async def read_attachments(
+    installation: Installation, attachments: list[Attachment]
+) -> list[AttachedFile]:
+    megabytes = installation.settings_of(AssistantSettings).chat_attachment_megabytes
+    if sum(len(each.data) for each in attachments) * 3 // 4 > megabytes * 1024 * 1024:
+        raise TooLarge(
+            f"The attachments of one message may hold {megabytes} MB. Add larger files as sources."
+        )
+    return [await to_thread.run_sync(_read, installation, each) for each in attachments]
+
+
+def _read(installation: Installation, attachment: Attachment) -> AttachedFile:
+    try:
+        # A browser's FileReader puts "data:…;base64," in front.
+        encoded = "".join(attachment.data.rpartition(",")[2].split())
+        content = base64.b64decode(encoded, validate=True)
+    except ValueError:
+        raise Invalid(f"{attachment.name}: the data is not Base64.") from None
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "attachment")
+        path.write_bytes(content)
+        try:
+            document = installation.shared(_parser).parse(
+                path,
+                attachment.name,
+                installation.settings.parse_options,
+                lambda *_progress: from_thread.check_cancelled(),
+            )
+        except UnreadableDocument as error:
+            raise Invalid(f"{attachment.name}: {error}") from None
+    return AttachedFile(attachment.name, content, storable(to_markdown(document)))
+
+
+def _parser(_installation: Installation) -> IsolatedParser:
+    return IsolatedParser()

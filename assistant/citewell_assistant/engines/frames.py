@@ -1,0 +1,23 @@
+"""Streams a request through the `openai` SDK as plain dictionaries.
+
+The SDK's typed methods walk every message and build a model for every frame, which takes several
+times as long as all else in a turn.
+"""
+
+from typing import Any
+
+from openai import AsyncStream
+
+from citewell_core.providers.connection import ChatProvider, async_client
+
+
+async def open_frames(provider: ChatProvider, path: str, body: dict[str, Any]) -> AsyncStream[Any]:
+    given = {name: value for name, value in body.items() if value not in (None, [])}
+    return await async_client(provider).post(
+        path,
+        body={"model": provider.model, "stream": True, **given},
+        cast_to=object,
+        options={"max_retries": 0, "timeout": None},
+        stream=True,
+        stream_cls=AsyncStream[object],
+    )

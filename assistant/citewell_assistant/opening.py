@@ -1,0 +1,157 @@
+"""The start of a turn: admits the message, stores it, and gathers what the model needs."""
+
+from dataclasses import dataclass
+
+from citewell_assistant.attachments import AttachedFile, read_attachments
+from citewell_assistant.calls import Requester, ToolContext
+from citewell_assistant.events import Emit, LoadingStart, ResponseText, UserMessage
+from citewell_assistant.extensions import Persona
+from citewell_assistant.fitting import capacity, cut_to_size, size
+from citewell_assistant.memory import Memory, forget
+from citewell_assistant.prompts import Briefing, brief
+from citewell_assistant.registry import registry
+from citewell_assistant.settings import AssistantSettings
+from citewell_assistant.state import ChatState
+from citewell_assistant.threads import bookkeeping
+from citewell_assistant.transcript import Entry
+from citewell_core import rate_limits
+from citewell_core.context import Context, acting_as
+from citewell_core.conversations import history
+from citewell_core.conversations.attachments import keep_attachment
+from citewell_core.conversations.records import Conversation, Speaker
+from citewell_core.errors import Invalid, NotFound, TooLarge
+from citewell_core.installation import Installation
+from citewell_core.people.permissions import Permission
+from citewell_core.providers.connection import ChatProvider, chat_provider
+
+RESET = "RESET"
+_ATTACHMENT_SHARE = 0.3
+_QUESTION_SHARE = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    started: LoadingStart
+    requester: Requester
+    agent_id: str | None
+    persona: Persona | None
+    provider: ChatProvider
+    onboarding: bool
+    briefing: Briefing
+    memory: Memory
+    question: Entry
+    notices: list[str]
+
+
+async def open_turn(
+    installation: Installation, state: ChatState, message: UserMessage, emit: Emit
+) -> Opening | None:
+    """None if the message was a command, and needs no answer from the model."""
+    if not message.text.strip() and not message.attachments:
+        raise Invalid("The message is empty.")
+    files: list[AttachedFile] = []
+
+    def admit() -> None:
+        state.check_credential()
+        limit = installation.settings_of(AssistantSettings).chat_rate_per_minute
+        rate_limits.take(installation, f"chat:{state.requester.user_id}", limit, 60, "messages")
+
+    def store() -> Opening | None:
+        if not message.attachments:
+            admit()
+        with acting_as(installation, state.requester.user_id) as ctx:
+            return _store(ctx, state, message, files)
+
+    if message.attachments:
+        await bookkeeping(installation, admit)
+        files = await read_attachments(installation, message.attachments)
+    opening = await bookkeeping(installation, store)
+    if opening is None:
+        emit(ResponseText(text="The assistant has forgotten this conversation.").event())
+        return None
+    state.requester.conversation_id = opening.started.conversation_id
+    emit(opening.started.event())
+    for notice in opening.notices:
+        emit(ResponseText(text=notice).event())
+    return opening
+
+
+def _store(
+    ctx: Context, state: ChatState, message: UserMessage, files: list[AttachedFile]
+) -> Opening | None:
+    ctx.actor.require(Permission.CHAT)
+    conversation = _chosen_conversation(ctx, state, message)
+    if message.text.strip() == RESET and ctx.actor.is_staff:
+        if conversation:
+            forget(ctx.db, conversation.id)
+        return None
+    agent_id = conversation.agent_id if conversation else message.agent_id
+    persona = _persona(ToolContext.of(ctx, state.requester), agent_id) if agent_id else None
+    provider = chat_provider(ctx.installation, ctx.db, persona.provider_id if persona else None)
+    if size(message.text) > capacity(provider) * _QUESTION_SHARE:
+        raise TooLarge("This message is too long for the model. Add the text as a source instead.")
+    onboarding = conversation is None and history.latest_conversation_id(ctx) is None
+    names = [file.name for file in files]
+    turns = conversation and Memory.load(ctx.db, conversation.id)
+    conversation = conversation or history.start_conversation(
+        ctx, message.text.strip() or names[0], agent_id
+    )
+    requester = (persona or state).requester.model_copy(update={"conversation_id": conversation.id})
+    for file in files:
+        keep_attachment(ctx, conversation, file.name, file.content)
+    stored = history.add_message(
+        ctx, conversation.id, Speaker.USER, message.text, attachments=names
+    )
+    changes = [] if persona else state.take_changes()
+    question, notices = _question(message.text, changes, files, provider)
+    return Opening(
+        started=LoadingStart(
+            conversation_id=conversation.id, title=conversation.title, message=stored
+        ),
+        requester=requester,
+        agent_id=agent_id,
+        persona=persona,
+        provider=provider,
+        onboarding=onboarding,
+        briefing=brief(ToolContext.of(ctx, requester), persona, onboarding),
+        memory=turns or Memory(conversation.id, []),
+        question=question,
+        notices=notices,
+    )
+
+
+def _chosen_conversation(
+    ctx: Context, state: ChatState, message: UserMessage
+) -> Conversation | None:
+    if message.conversation_id:
+        return history.require_conversation(ctx, message.conversation_id)
+    if message.new_conversation or not state.requester.conversation_id:
+        return None
+    try:
+        conversation = history.require_conversation(ctx, state.requester.conversation_id)
+    except NotFound:  # The open one was deleted meanwhile.
+        return None
+    return conversation if message.agent_id in (None, conversation.agent_id) else None
+
+
+def _persona(ctx: ToolContext, agent_id: str) -> Persona:
+    for source in registry().persona_sources:
+        return source.persona(ctx, agent_id)
+    raise NotFound(f"There is no agent {agent_id!r}.")
+
+
+def _question(
+    text: str, changes: list[str], files: list[AttachedFile], provider: ChatProvider
+) -> tuple[Entry, list[str]]:
+    parts, notices = [text], []
+    if changes:
+        parts.insert(0, f"[Since their last message, the user did by hand: {'; '.join(changes)}]")
+    for file in files:
+        shown = cut_to_size(file.text, int(capacity(provider) * _ATTACHMENT_SHARE / len(files)))
+        parts.append(f"<attachment name={file.name!r}>\n{shown}\n</attachment>")
+        if shown != file.text:
+            notices.append(
+                f"Only the start of {file.name} fits the model. To search all of it, ask to add "
+                "it as a source."
+            )
+    return Entry(role="user", text="\n\n".join(parts), untrusted=bool(files)), notices

@@ -1,0 +1,1 @@
+"""The built-in tools and sections. Each module here is found and loaded by itself."""

@@ -1,0 +1,180 @@
+"""Searching, reading and managing a project's sources."""
+
+import io
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from citewell_assistant.calls import Change, Passages, ToolContext
+from citewell_assistant.events import Location
+from citewell_assistant.sections import Place, Section, edits_of
+from citewell_assistant.tool import REHEARSE, Write, only, tool
+from citewell_core.context import Context
+from citewell_core.conversations.attachments import find_attachment
+from citewell_core.conversations.schemas import Citation
+from citewell_core.errors import NotFound
+from citewell_core.ingestion.history import IngestionQuery, list_ingestions
+from citewell_core.projects.access import project_role, require_project
+from citewell_core.projects.records import ProjectRole
+from citewell_core.sources import editing, listing, uploads
+from citewell_core.sources.reading import ChunkQuery, read_knowledge
+from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery
+from citewell_core.sources.search import SearchRequest, search_sources
+
+Ref = Annotated[str, Field(description="A source's ref, from a passage or knowledge_list.")]
+
+# The description is left out: a model wrote it from the document's text.
+_LISTED = ("ref", "name", "type", "state", "folder", "tags", "page_count")
+_SETTINGS = ("revision", "language", "top_k", "similarity", "is_global", "restricted")
+_NEIGHBOURS = 2
+_READ_AT_ONCE = 12
+_LISTED_AT_ONCE = 30
+
+
+def _open_source(ctx: Context, location: Location) -> object:
+    if location.ref is None:
+        return None
+    source = listing.get_source(ctx, location.project, location.ref)
+    return {**only(source, *_LISTED, *_SETTINGS), "openPage": location.page}
+
+
+KNOWLEDGE = Section(
+    name="knowledge",
+    prompt="Sources are files and web pages. A new source can be searched once its ingestion has "
+    "finished. When one failed, look up the reason and say what the user can do about it.",
+    places={
+        "knowledge.list": Place("sources", "/knowledge"),
+        "knowledge.detail": Place("one source", "/knowledge/{ref}"),
+        "knowledge.search": Place("search", "/search"),
+        "knowledge.history": Place("ingestions", "/history"),
+    },
+    domains=("knowledge",),
+    changes=edits_of("knowledge"),
+    snapshot=_open_source,
+)
+
+
+def _may_edit(ctx: ToolContext) -> bool:
+    return project_role(ctx, ctx.project_id) in (ProjectRole.EDITOR, ProjectRole.OWNER)
+
+
+@tool("knowledge", everywhere=True)
+def knowledge_search(
+    ctx: ToolContext, query: str, refs: list[str] | None = None, top_k: int | None = None
+) -> Passages:
+    """Search the project's documents for passages to cite. Give refs to search only those."""
+    request = SearchRequest(query=query, refs=refs or None, top_k=top_k)
+    found = search_sources(ctx, ctx.project_id, request, ctx.requester.only_global_and)
+    return Passages([Citation.of(hit) for hit in found.hits])
+
+
+@tool("knowledge", everywhere=True)
+def knowledge_read(
+    ctx: ToolContext, ref: Ref, position: int | None = None, page: int | None = None
+) -> Passages:
+    """Read a source around a passage's position, or one page of it, or else its start."""
+    named = ctx.requester.only_global_and
+    if not (
+        named is None or ref in named or listing.get_source(ctx, ctx.project_id, ref).is_global
+    ):
+        raise NotFound(f"There is no source {ref!r} in this project.")
+    if position is None:
+        query = ChunkQuery(page=page, limit=_READ_AT_ONCE)
+    else:
+        first = max(0, position - _NEIGHBOURS)
+        query = ChunkQuery(offset=first, limit=position + _NEIGHBOURS + 1 - first)
+    return Passages([*map(Citation.of, read_knowledge(ctx, ctx.project_id, ref, query).chunks)])
+
+
+@tool("knowledge", bulky=True)
+def knowledge_list(ctx: ToolContext, words: str = "", offset: int = 0) -> dict[str, Any]:
+    """List the project's sources, newest first, or those whose name or description has words."""
+    query = SourceQuery(q=words, offset=offset, limit=_LISTED_AT_ONCE)
+    found = listing.list_sources(ctx, ctx.project_id, query)
+    return {"total": found.total, "items": [only(source, *_LISTED) for source in found.items]}
+
+
+@tool("knowledge", bulky=True, untrusted=True)
+def knowledge_get(ctx: ToolContext, ref: Ref) -> object:
+    """Show a source's description and settings."""
+    return listing.get_source(ctx, ctx.project_id, ref)
+
+
+@tool(
+    "knowledge",
+    write=Write("Delete a source", REHEARSE, dangerous=True),
+    available=_may_edit,
+)
+def knowledge_delete(ctx: ToolContext, ref: Ref) -> Change:
+    """Delete a source for good."""
+    source = listing.get_source(ctx, ctx.project_id, ref)
+    editing.delete_source(ctx, ctx.project_id, ref)
+    ctx.show("knowledge.list")
+    return Change(source.name, only(source, *_LISTED, "revision"), None)
+
+
+def _new_source(
+    ctx: ToolContext, attachment: str, name: str | None = None, description: str | None = None
+) -> Change:
+    """Not a rehearsal, since storing the file cannot be rolled back."""
+    require_project(ctx, ctx.project_id, ProjectRole.EDITOR)
+    file = find_attachment(ctx, ctx.requester.conversation_id, attachment)
+    filename = uploads.accepted_filename(file.name)
+    details = NewSource(name=name or filename, description=description)
+    after = {"project": ctx.project_id, "filename": filename, "bytes": len(file.content)}
+    return Change(str(details.name), None, only(details, "name", "description") | after)
+
+
+@tool(
+    "knowledge",
+    write=Write("Add a source", _new_source),
+    available=lambda ctx: ctx.requester.conversation_id is not None and _may_edit(ctx),
+)
+def knowledge_add(
+    ctx: ToolContext, attachment: str, name: str | None = None, description: str | None = None
+) -> dict[str, str]:
+    """Add a file that the user attached to this conversation, by its file name, as a source."""
+    file = find_attachment(ctx, ctx.requester.conversation_id, attachment)
+    details = NewSource(name=name, description=description)
+    revision = uploads.add_file(ctx, ctx.project_id, io.BytesIO(file.content), file.name, details)
+    ctx.show("knowledge.list")
+    return {"ref": revision.source_ref, "state": "Queued. It can be searched once it is ingested."}
+
+
+@tool("knowledge", write=Write("Edit a source", REHEARSE), available=_may_edit)
+def knowledge_edit(
+    ctx: ToolContext,
+    ref: Ref,
+    name: str | None = None,
+    description: str | None = None,
+    tags: list[str] | None = None,
+    language: str | None = None,
+    top_k: int | None = None,
+    similarity: float | None = None,
+    is_global: Annotated[bool | None, Field(description="Whether all agents search it.")] = None,
+) -> Change:
+    """Change a source's name, description or settings. Give only what is to change."""
+    changes = SourceChanges(
+        name=name,
+        description=description,
+        tags=tags,
+        language=language,
+        top_k=top_k,
+        similarity=similarity,
+        is_global=is_global,
+    )
+    before = listing.get_source(ctx, ctx.project_id, ref)
+    after = editing.update_source(ctx, ctx.project_id, ref, changes)
+    ctx.show("knowledge.detail", ref=ref)
+    return Change(before.name, before, after)
+
+
+@tool("knowledge", bulky=True, untrusted=True)
+def knowledge_ingestions(
+    ctx: ToolContext, failed_only: bool = False, ref: Ref | None = None
+) -> dict[str, Any]:
+    """List recent ingestions with their stage, warnings and the reason why any failed."""
+    query = IngestionQuery(ref=ref, state="failed" if failed_only else None, limit=_LISTED_AT_ONCE)
+    found = list_ingestions(ctx, ctx.project_id, query)
+    shown = ("ref", "name", "revision", "stage", "message", "warnings", "can_retry", "created_at")
+    return {"total": found.total, "items": [only(each, *shown) for each in found.items]}

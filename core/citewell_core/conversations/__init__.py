@@ -1,0 +1,1 @@
+"""Conversations, what the model remembers of them, confirmations and the tool log."""
