@@ -3,6 +3,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
 from citewell_knowledge.document import BlockKind
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
@@ -58,6 +59,27 @@ def test_a_cut_or_false_file_is_refused(tmp_path, extension):
     for content in ((SAMPLES / f"boats.{extension}").read_bytes()[:3000], b"just some words"):
         with pytest.raises(UnreadableDocument, match=CORRUPT_OR_LOCKED):
             read(tmp_path / f"cut.{extension}", content)
+
+
+def test_a_text_box_in_a_page_header_appears_once(tmp_path):
+    source = docx.Document()
+    source.add_paragraph("Body")
+    box = "<w:pict><w:txbxContent><w:p><w:r><w:t>Draft</w:t></w:r></w:p></w:txbxContent></w:pict>"
+    paragraph = source.sections[0].header.paragraphs[0]
+    paragraph.text = "Club"
+    paragraph._p.append(docx.oxml.parse_xml(f"<w:r {docx.oxml.ns.nsdecls('w')}>{box}</w:r>"))
+    source.save(tmp_path / "box.docx")
+    assert texts(read(tmp_path / "box.docx")) == ["Body", "Club", "Draft"]
+
+
+def test_a_pasted_scan_is_read(tmp_path):
+    scan = Image.new("RGB", (1000, 200), "white")
+    ImageDraw.Draw(scan).text((30, 60), "Gate closes at six", "black", ImageFont.load_default(60))
+    scan.save(tmp_path / "scan.png")
+    source = docx.Document()
+    source.add_picture(str(tmp_path / "scan.png"))
+    source.save(tmp_path / "scan.docx")
+    assert texts(read(tmp_path / "scan.docx")) == ["Gate closes at six"]
 
 
 def test_stacked_header_and_merged_rows(tmp_path):

@@ -37,8 +37,15 @@ class Container(ZipFile):
 
     def elements(self, part: str, *names: str) -> Iterator[Element]:
         """Streams a large part: each element is complete, and is dropped after its turn."""
+        tags = [f"{{*}}{name}" for name in names]
         with self.stream(part) as stream:
-            yield from stream_elements(stream, *names)
+            for _, item in etree.iterparse(
+                stream, tag=tags, resolve_entities=False, huge_tree=True
+            ):
+                yield item
+                item.clear()
+                while item.getprevious() is not None and (parent := item.getparent()) is not None:
+                    del parent[0]
 
     def relations(self, part: str = "") -> dict[str, Relation]:
         """By id, the parts that a part (or the whole Office file) refers to."""
@@ -77,15 +84,6 @@ def parse_xml(data: bytes) -> Element:
     return etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
 
 
-def stream_elements(stream: IO[bytes], *names: str) -> Iterator[Element]:
-    tags = [f"{{*}}{name}" for name in names]
-    for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, huge_tree=True):
-        yield element
-        element.clear()
-        while element.getprevious() is not None:
-            del element.getparent()[0]
-
-
 def name_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
@@ -99,11 +97,12 @@ def attribute(element: Element | None, name: str, default: str = "") -> str:
 
 
 def paragraph_text(paragraph: Element) -> str:
-    """The text of an Office paragraph or string, without deletions and phonetic guides."""
+    """The text of an Office paragraph or string, without text boxes and phonetic guides."""
     parts = []
     for element in paragraph.iter("{*}t", "{*}br", "{*}tab"):
         parent = element.getparent()
-        if parent is not None and name_of(parent) != "rPh":
+        is_own = next(element.iterancestors("{*}p"), paragraph) is paragraph
+        if is_own and parent is not None and name_of(parent) != "rPh":
             parts.append({"t": element.text or "", "br": "\n", "tab": " "}[name_of(element)])
     return "".join(parts)
 

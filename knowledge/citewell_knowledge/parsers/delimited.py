@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from citewell_knowledge.document import Document
 from citewell_knowledge.errors import UnreadableDocument
@@ -13,6 +14,9 @@ from citewell_knowledge.parsers.decoding import decode
 from citewell_knowledge.parsers.options import ParseJob
 from citewell_knowledge.parsers.sheets.grid import CellBudget, Grid
 from citewell_knowledge.parsers.sheets.layout import lay_out
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = "\t;|,"  # Commas come last, because values hold them most often.
 _NO_SEPARATOR = "\x1f"
@@ -34,7 +38,7 @@ def parse(job: ParseJob) -> Document:
     return Document(tuple(lay_out(grid)))
 
 
-def _read(text: str, separator: str) -> "csv._reader":
+def _read(text: str, separator: str) -> "Reader":
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
 
 

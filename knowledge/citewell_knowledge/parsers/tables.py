@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from citewell_knowledge.document import Block, BlockKind, Row, Table
-from citewell_knowledge.parsers.sheets.headers import could_be_header
+from citewell_knowledge.parsers.headers import could_be_header
 
 _LONGEST_LABEL = 150
 _DEEPEST_HEADER = 4

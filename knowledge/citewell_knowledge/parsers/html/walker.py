@@ -182,9 +182,9 @@ def _data_table(table: HtmlElement) -> Block | None:
         or any(len(cell.text_content()) > _LONGEST_CELL for row in cells for cell in row)
     ):
         return None
+    in_head = set(table.iterfind("thead/tr"))
     is_header = [
-        row.getparent().tag == "thead"
-        or all(c.tag == "th" or not c.text_content().strip() for c in own)
+        row in in_head or all(c.tag == "th" or not c.text_content().strip() for c in own)
         for row, own in zip(rows, cells, strict=True)
     ]
     grid = [

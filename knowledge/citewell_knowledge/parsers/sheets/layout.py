@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citewell_knowledge.document import Block, BlockKind, Row, Table
-from citewell_knowledge.parsers.sheets.grid import Grid, Merge
-from citewell_knowledge.parsers.sheets.headers import (
+from citewell_knowledge.parsers.headers import (
     Kind,
     could_be_header,
     filled,
@@ -15,6 +14,7 @@ from citewell_knowledge.parsers.sheets.headers import (
     kinds,
     stands_out,
 )
+from citewell_knowledge.parsers.sheets.grid import Grid, Merge
 
 _LOOK_AROUND = 5
 _LONGEST_PREAMBLE = 20
