@@ -1,13 +1,13 @@
 """Photos and scans: JPEG, PNG, and TIFF of any number of pages."""
 
-from dataclasses import replace
 from functools import partial
 from io import BytesIO
 
 from PIL import Image
 
-from citewell_knowledge.document import Block, Document, Row, Table
+from citewell_knowledge.document import Block, Document
 from citewell_knowledge.parsers import layout, ocr, rasters
+from citewell_knowledge.parsers.embedded import unplaced
 from citewell_knowledge.parsers.limits import check_pages
 from citewell_knowledge.parsers.options import ParseJob, ParseOptions, Progress
 from citewell_knowledge.parsers.unread import Reason, UnreadPages
@@ -25,13 +25,7 @@ def read_picture(data: bytes, options: ParseOptions) -> list[Block]:
             blocks = _read(image, options, lambda _: None).blocks
     except OSError:
         return []
-    return [replace(block, page=None, boxes=(), table=_unplaced(block.table)) for block in blocks]
-
-
-def _unplaced(table: Table | None) -> Table | None:
-    return table and Table(
-        *(tuple(Row(row.cells) for row in rows) for rows in (table.header, table.rows))
-    )
+    return [unplaced(block) for block in blocks]
 
 
 def _read(image: Image.Image, options: ParseOptions, report: Progress) -> Document:

@@ -18,7 +18,11 @@ def check_file(path: Path, limits: Limits) -> None:
         raise UnreadableDocument(
             f"The file is larger than the limit of {_megabytes(limits.file_bytes)}. {SPLIT_IT}"
         )
-    if _unpacked_size(path) > limits.unpacked_bytes:
+    check_unpacked(_unpacked_size(path), limits)
+
+
+def check_unpacked(size: int, limits: Limits) -> None:
+    if size > limits.unpacked_bytes:
         raise UnreadableDocument(
             f"The file unpacks to more than the limit of {_megabytes(limits.unpacked_bytes)}. "
             + SPLIT_IT

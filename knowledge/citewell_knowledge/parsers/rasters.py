@@ -60,7 +60,7 @@ def image_page(image: Image.Image, number: int, limits: Limits) -> Image.Image:
     if page.mode.startswith(("I", "F")):  # Converting deep grey directly would clip it to white.
         page = page.convert("F")
         brightest = max(1.0, page.getextrema()[1])  # type: ignore[type-var]
-        page = page.point(lambda value: value * (255 / brightest))  # type: ignore[operator]
+        page = page.point(lambda value: value * (255 / brightest))
     if page.has_transparency_data:
         page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))
     return page.convert("L" if page.mode in ("1", "L", "F") else "RGB")

@@ -22,9 +22,9 @@ def join_tables(blocks: Iterable[Block]) -> list[Block]:
             pieces[current].append((block, rows))
             continue
         else:
-            current, table = len(joined), _with_header(block.table)
-            block = replace(block, table=table)
-            pieces[current] = [(block, table.rows)]
+            current, headed = len(joined), _with_header(block.table)
+            block = replace(block, table=headed)
+            pieces[current] = [(block, headed.rows)]
         joined.append(block)
     for index, found in pieces.items():
         if len(found) > 1 and (table := joined[index].table):
@@ -48,6 +48,17 @@ def _with_header(table: Table) -> Table:
     return table
 
 
+def _names_figures(rows: tuple[Row, ...]) -> bool:
+    """Whether the first row has words where the next ones have figures, as a header does."""
+    first, *rest = (row.cells for row in rows[:3])
+    figures = any(all(is_amount(cell) for cell in column) for column in zip(*rest, strict=True))
+    return (
+        figures
+        and all(first)
+        and not any(any(map(str.isdigit, cell)) or len(cell) < 2 for cell in first)
+    )
+
+
 def _continuation(first: Block, last: Block, block: Block) -> tuple[Row, ...] | None:
     """The rows that `block` adds to the table that began as `first` and ran on as `last`."""
     if not (first.table and block.table and last.page and block.page == last.page + 1):
@@ -61,7 +72,7 @@ def _continuation(first: Block, last: Block, block: Block) -> tuple[Row, ...] | 
     depth = len(first.table.header)
     if depth and [row.cells for row in rows[:depth]] == [row.cells for row in known[:depth]]:
         return rows[depth:]
-    if block.table.header:
+    if block.table.header or _names_figures(rows):
         return None
     if last.boxes and block.boxes:
         before, after = last.boxes[-1], block.boxes[0]

@@ -14,6 +14,10 @@ _NUMBERING = re.compile(r"(\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.?\s+(?=[^\W\d
 _LABEL = re.compile(
     r"(?:(?:chapter|section|part|appendix)\s+\w{1,4}\b|[A-Z]?[\d.]+\s|[A-Z]\s)", re.IGNORECASE
 )
+_DIVISION = re.compile(
+    r"(?:(?P<major>part|chapter|appendix|annex)|item|note|article|section)\s(?:\d+[a-z]?|[ivx]+|[a-z])\b(?!\.\d)",
+    re.IGNORECASE,
+)
 _TEXT_KINDS = (BlockKind.PARAGRAPH, BlockKind.LIST_ITEM)
 _DEEPEST = 6
 
@@ -28,7 +32,7 @@ class _Look(NamedTuple):
     """Headings that look alike share a level. Sorting puts the most prominent first."""
 
     smallness: int
-    depth: int  # Of a number such as 2.3.1; 0 if there is none.
+    depth: int  # The dots in a number such as 2.3.1; below 0 for a chapter or the like.
     light: bool
     mixed_case: bool
 
@@ -92,7 +96,7 @@ def _is_heading(part: Part, following: list[Part], body: Style) -> bool:
         return False
     if not following or len(part.lines) > 3 or len(text) > 120:
         return False
-    if style.bold and not plain.bold:
+    if style.bold and (not plain.bold or style.font != plain.font):
         return True
     return _opens_a_passage(part, following[0], plain)
 
@@ -101,9 +105,16 @@ def _reads_like_a_title(part: Part) -> bool:
     text = part.text
     if part.kind not in _TEXT_KINDS or len(text) > 160 or len(part.lines) > 4:
         return False
-    if text[0] in f"{BULLETS}*†" or "=" in text or CAPTION.match(text) or LEADER.search(text):
+    if (
+        text[0] in f"{BULLETS}*†"
+        or part.tabular
+        or "=" in text
+        or CAPTION.match(text)
+        or LEADER.search(text)
+    ):
         return False
-    return sum(map(str.isalpha, text)) >= max(2, len(text) * 0.4)
+    aside = text[0] == "(" and text[-1] == ")"
+    return not aside and sum(map(str.isalpha, text)) >= max(2, len(text) * 0.4)
 
 
 def _is_title_case(text: str) -> bool:
@@ -119,6 +130,7 @@ def _opens_a_passage(part: Part, below: Part, plain: Style) -> bool:
     if SENTENCE_END.search(text) or part.heights[0] < 0.07 or len(text) < 6:
         return False
     distinct = part.style.font != below.style.font or part.style.size > 1.05 * plain.size
+    distinct |= part.body is not None and len(text) < 50  # OCR cannot tell bold or italic type.
     if numbering := _NUMBERING.match(text):
         return distinct or bool(numbering[2])
     flush = abs(part.boxes[0].left - below.boxes[0].left) < 0.01
@@ -129,6 +141,8 @@ def _opens_a_passage(part: Part, below: Part, plain: Style) -> bool:
 def _look(part: Part) -> _Look:
     numbering = _NUMBERING.match(part.text)
     depth = numbering[2].count(".") if numbering else 0
+    if division := _DIVISION.match(part.text):
+        depth = -2 if division["major"] else -1
     return _Look(-round(part.style.size), depth, not part.style.bold, not part.text.isupper())
 
 

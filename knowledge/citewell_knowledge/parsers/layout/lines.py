@@ -20,10 +20,10 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _FIELDS = attrgetter("text", "left", "right", "baseline", "style")
 
 
-def find_runs(words: Sequence[Word]) -> list[Run]:
+def find_runs(words: Sequence[Word], in_writing_order: bool) -> list[Run]:
     groups: list[list[Word]] = []
     for word in words:
-        if groups and _follows(groups[-1], word):
+        if in_writing_order and groups and _follows(groups[-1], word):
             groups[-1].append(word)
         else:
             groups.append([word])

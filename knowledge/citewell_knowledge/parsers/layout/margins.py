@@ -16,6 +16,7 @@ _PAGE_NUMBER = re.compile(
     r"[-–—\s]*(?:page\s)?(?:\d{1,3}|[ivx]{1,6})(?:\s?(?:/|of)\s?\d{1,4})?[-–—\s]*", re.IGNORECASE
 )
 _COUNTER = re.compile(r"(?<![\d.,])\d{1,4}(?!\d|[.,]\d)")
+_NUMBER_LABEL = re.compile(r"(?:#|\b(?:no|nr|number|id|ref|invoice|order|receipt))[\s.:-]*$")
 _IDENTIFIER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}|\d[.,]\d\d(?![\d./])")
 EDGE = 0.13  # The share of a page's height, at its top and bottom, where margins usually are.
 _LONGEST = 300
@@ -96,9 +97,16 @@ def _is_running(pages: set[int], part: Part, page_count: int, large: bool) -> bo
     return len(pages) > max(1, page_count / 3) or nearby > 1
 
 
+def _may_count_pages(text: str, number: re.Match[str]) -> bool:
+    """Invoices in a batch are numbered in step with the pages too."""
+    short = len(number[0]) < 4 or "page" in text or not any(map(str.isalpha, text))
+    return short and number[0][0] != "0" and not _NUMBER_LABEL.search(text, 0, number.start())
+
+
 def _signatures(part: Part) -> list[_Signature]:
     text = part.text.casefold()
     return [(text, None)] + [
         (text[: number.start()] + text[number.end() :], int(number[0]) - part.page)
         for number in _COUNTER.finditer(text)
+        if _may_count_pages(text, number)
     ]

@@ -152,6 +152,7 @@ class Part:
     table: Table | None = None
     heights: tuple[float, float] = (0.5, 0.5)  # Its top and bottom, as shares of the upright page.
     in_margin: bool = False  # On a line that is placed and built like a header or footer.
+    tabular: bool = False  # Ends in a separate field, as an entry of a table of contents does.
     uniform: bool = True  # Set in one style throughout.
     body: Style | None = None  # The page's own body style, if its sizes are only estimated.
     aside: bool = False  # Runs in another direction than the page's main text.

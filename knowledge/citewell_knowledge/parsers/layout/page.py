@@ -21,7 +21,11 @@ from citewell_knowledge.parsers.layout.model import (
     Word,
     union,
 )
-from citewell_knowledge.parsers.layout.paragraphs import find_paragraphs, is_uniform
+from citewell_knowledge.parsers.layout.paragraphs import (
+    ends_in_a_field,
+    find_paragraphs,
+    is_uniform,
+)
 from citewell_knowledge.parsers.layout.patterns import LIST_MARKER, SENTENCE_END
 from citewell_knowledge.parsers.layout.ruled_tables import find_ruled_tables, merge_rules
 
@@ -53,7 +57,7 @@ def _even_out_sizes(words: list[Word]) -> Style:
 
 def _read_frame(frame: Frame) -> Iterator[Part]:
     across, down = merge_rules(frame.rules)
-    grids, runs = find_ruled_tables(find_runs(frame.words), across, down)
+    grids, runs = find_ruled_tables(find_runs(frame.words, frame.in_writing_order), across, down)
     head, body, foot = _peel([*runs, *grids], frame)
     yield from _read_margin(head, frame)
     for region in find_regions(body, across, frame.in_writing_order):
@@ -123,6 +127,7 @@ def _paragraphs(lines: list[Line], frame: Frame) -> Iterator[Part]:
         style, area = main_style(runs), union(*runs)
         texts = [run.text for run in runs]
         part = Part(BlockKind.PARAGRAPH, join_lines(texts), style, [frame.box(area)], texts)
+        part.tabular = ends_in_a_field(runs[-1])
         part.heights = frame.heights(area)
         part.uniform = len(runs) < 5 and all(
             run.style.bold == style.bold and is_uniform(run) for run in runs

@@ -37,6 +37,12 @@ def is_uniform(run: Run) -> bool:
     return all(word.style.bold == bold or not word.text[0].isalpha() for word in run.words)
 
 
+def ends_in_a_field(run: Run) -> bool:
+    if len(run.words) < 2 or len(run.words[-1].text) > 6:
+        return False
+    return run.words[-1].left - run.words[-2].right > 3 * run.style.size
+
+
 def _step(above: Run, below: Run) -> float:
     return (below.baseline - above.baseline) / max(above.style.size, below.style.size)
 

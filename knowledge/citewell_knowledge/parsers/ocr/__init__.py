@@ -17,10 +17,13 @@ def read_image(
     scale = (_MOST_PIXELS / (image.width * image.height)) ** 0.5
     if scale < 1:
         image = image.resize((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+    # Imported here, because a PDF with a text layer should not wait for OpenCV to load.
+    from citewell_knowledge.parsers.ocr import bundled, rules, tesseract
+
     if options.tesseract_languages:
-        from citewell_knowledge.parsers.ocr import tesseract
-
-        return tesseract.read(image, page, options.tesseract_languages, alive)
-    from citewell_knowledge.parsers.ocr import bundled
-
-    return bundled.read(image, page, alive)
+        reading = tesseract.read(image, page, options.tesseract_languages, alive)
+    else:
+        reading = bundled.read(image, page, alive)
+    for frame in reading.frames[:1]:
+        frame.rules = rules.find_rules(image, frame)
+    return reading

@@ -8,10 +8,10 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from statistics import fmean, median
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -28,9 +28,27 @@ _SEARCH_PIXELS = 750_000  # Enough to find the lines of an ordinary page.
 _SMALL_LINE = 12  # Lines this low, in searched pixels, call for a closer look.
 _LINE_HEIGHT = 48  # Fixed by the model.
 _NARROWED = 0.8  # Time grows with a line's width, and narrowed print reads as well.
+_NARROWEST_LETTER = 11.5  # Pixels. The model reads in steps of 8, and drops letters below this.
 _SURE = 0.95
 _LEGIBLE = 0.8
 _GUESSED = 0.5
+
+
+class _Line(NamedTuple):
+    quad: Quad
+    text: str
+    confidence: float
+
+    @property
+    def legible(self) -> bool:
+        """Of a script that it lacks, the model returns nothing, or a few look-alikes."""
+        width, height = _size(self.quad)
+        read = self.confidence >= _LEGIBLE and len(self.text) > 0.45 * width / height - 1
+        return read or width < 3 * height
+
+    def is_worth_keeping(self, least: float) -> bool:
+        doubtful = len(self.text) < 2 or least == _SURE  # Icons pass for single letters.
+        return self.legible and self.confidence >= _SURE if doubtful else self.confidence >= least
 
 
 class _Models:
@@ -80,35 +98,31 @@ def _tensor(pixels: Pixels, width: int, height: int) -> dict[str, Pixels]:
 
 def read(image: Image.Image, page: int, alive: Callable[[], None]) -> Reading:
     pixels = np.asarray(image.convert("RGB"))
-    frames: list[Frame] = []
-    seen = unread = 0.0
+    directions = [
+        _read_lines(pixels, _right_way_up(pixels, quads), alive)
+        for quads in _by_direction(_find_lines(pixels))
+    ]
+    widths = [(_size(line.quad)[0], line.legible) for lines in directions for line in lines]
+    unread = sum(width for width, legible in widths if not legible) / (
+        sum(width for width, _ in widths) or 1
+    )
+    # On a page that is mostly beyond the model, its guesses would only be noise.
+    least = _GUESSED if unread < 0.5 else _SURE
+    kept = ([line for line in lines if line.is_worth_keeping(least)] for lines in directions)
+    return Reading([_frame(lines, page, image.size) for lines in kept if lines], unread)
+
+
+def _read_lines(pixels: Pixels, quads: list[Quad], alive: Callable[[], None]) -> list[_Line]:
+    usual_height = median(_size(quad)[1] for quad in quads)
+    lines = []
     pool = ThreadPoolExecutor(_models().cores)
     try:
-        for quads in _by_direction(_find_lines(pixels)):
-            quads = _right_way_up(pixels, quads)
-            lines = []
-            for quad, (text, confidence) in zip(
-                quads, pool.map(lambda quad: _read_line(pixels, quad), quads), strict=True
-            ):
-                alive()
-                width, height = _size(quad)
-                # Of a script that it lacks, the model returns nothing, or a few look-alikes.
-                confidence *= len(text) > 1 or confidence >= _SURE  # Icons pass for letters.
-                legible = confidence >= _LEGIBLE and len(text) > 0.45 * width / height - 1
-                seen += width
-                unread += 0 if legible or width < 3 * height else width
-                lines.append((quad, text, confidence, legible))
-            trusted = unread < 0.5 * seen
-            kept = [
-                (quad, text)
-                for quad, text, confidence, legible in lines
-                if (confidence >= _GUESSED if trusted else legible and confidence >= _SURE)
-            ]
-            if kept:
-                frames.append(_frame(kept, page, image.size))
+        for line in pool.map(partial(_read_line, pixels, usual_height), quads):
+            lines.append(line)
+            alive()
     finally:
         pool.shutdown(cancel_futures=True)
-    return Reading(frames, unread / seen if seen else 0)
+    return lines
 
 
 def _find_lines(pixels: Pixels) -> list[Quad]:
@@ -127,7 +141,8 @@ def _by_direction(quads: list[Quad]) -> Iterator[list[Quad]]:
     """Lines that run across the picture and lines that run down it, the main direction first."""
     sizes = [_size(quad) for quad in quads]
     sideways = sum(width - height for width, height in sizes) < 0
-    main, others = [], []
+    main: list[Quad] = []
+    others: list[Quad] = []
     for quad, (width, height) in zip(quads, sizes, strict=True):
         crosswise = width > 2.5 * height if sideways else height > 2.5 * width
         turned = np.roll(quad, -1, axis=0) if sideways != crosswise else quad
@@ -157,23 +172,28 @@ def _crop(pixels: Pixels, quad: Quad) -> Pixels:
     return cv2.warpPerspective(pixels, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
-def _read_line(pixels: Pixels, quad: Quad) -> tuple[str, float]:
-    line = _crop(pixels, quad)
-    text, confidence = _models().read_line(line, _NARROWED)
-    if confidence < _SURE:
-        return max((text, confidence), _models().read_line(line, 1), key=lambda found: found[1])
-    return text, confidence
+def _read_line(pixels: Pixels, usual_height: float, quad: Quad) -> _Line:
+    picture, (width, height) = _crop(pixels, quad), _size(quad)
+    # A loose outline shrinks the print within it, which needs no further narrowing.
+    narrowed = _NARROWED * min(max(height / usual_height, 1), 1.25)
+    text, confidence = _models().read_line(picture, narrowed)
+    crowded = width * narrowed * _LINE_HEIGHT / height < _NARROWEST_LETTER * len(text)
+    if crowded or confidence < _SURE:
+        again, second = _models().read_line(picture, narrowed * 1.3)
+        if crowded or second > confidence:
+            return _Line(quad, again, second)
+    return _Line(quad, text, confidence)
 
 
-def _frame(lines: list[tuple[Quad, str]], page: int, size: tuple[int, int]) -> Frame:
+def _frame(lines: list[_Line], page: int, size: tuple[int, int]) -> Frame:
     """The frame follows the lines' own direction, which also straightens a skewed scan."""
-    along = sum((quad[1] - quad[0]) * _size(quad)[0] for quad, _ in lines)
+    along = np.sum([(quad[1] - quad[0]) * _size(quad)[0] for quad, _, _ in lines], axis=0)
     frame, scale = new_frame(page, size, math.degrees(math.atan2(along[1], along[0])))
     frame.in_writing_order = False
-    for quad, text in lines:
+    for quad, text, _ in lines:
         xs, ys = zip(*(frame.upright(x * scale, y * scale) for x, y in quad.tolist()), strict=True)
         height = _size(quad)[1] * scale
-        margin = 0.15 * height  # The outline leaves room around the ink.
+        margin = 0.25 * height  # The outline leaves room around the ink.
         style = Style(0.75 * height)
         left, right = min(xs) + margin, max(xs) - margin
         frame.words.append(Word(text, left, max(left, right), fmean(ys) + 0.3 * style.size, style))

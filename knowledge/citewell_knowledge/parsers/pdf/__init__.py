@@ -14,15 +14,14 @@ from citewell_knowledge.parsers import layout, ocr, rasters
 from citewell_knowledge.parsers.layout.model import Frame, Part
 from citewell_knowledge.parsers.limits import check_pages
 from citewell_knowledge.parsers.options import ParseJob, ParseOptions
-from citewell_knowledge.parsers.pdf import characters, forms, text_layer
-from citewell_knowledge.parsers.pdf.drawings import Drawings, read_drawings
+from citewell_knowledge.parsers.pdf import characters, forms, scanned, text_layer
+from citewell_knowledge.parsers.pdf.drawings import read_drawings
 from citewell_knowledge.parsers.pdf.strings import read_string
 from citewell_knowledge.parsers.unread import Reason, UnreadPages
 
 _PAGES_PER_OPENING = 200  # PDFium keeps what it has read, pictures too, until the file is closed.
 _OCR_SIDE = 2600  # Pixels: about 220 dpi on A4.
-_STAMP = 200  # Characters. No more than these on a full-page picture are a stamp on a scan.
-_LABEL = 30
+_GARBLED_SHARE = 0.05  # Less is a few symbols, not worth replacing exact text by OCR.
 
 
 def parse(job: ParseJob) -> Document:
@@ -32,6 +31,7 @@ def parse(job: ParseJob) -> Document:
         _refuse_dynamic_form(pdf)
         outline = list(_bookmarks(pdf))
         stated_title = _stated_title(pdf)
+        carries_files = pdf.count_attachments() > 0
     parts: list[Part] = []
     unread = UnreadPages()
     for first in range(1, count + 1, _PAGES_PER_OPENING):
@@ -44,7 +44,12 @@ def parse(job: ParseJob) -> Document:
                     unread.add(number, Reason.DAMAGED)
                 job.report(number / count)
     blocks = layout.assemble(parts, count, outline)
-    return Document(blocks, _title(stated_title, blocks), count, unread.warnings)
+    document = Document(blocks, _title(stated_title, blocks), count, unread.warnings)
+    if carries_files:
+        from citewell_knowledge.parsers.pdf.portfolio import with_carried_files
+
+        return with_carried_files(document, job)
+    return document
 
 
 def _read_page(
@@ -56,38 +61,34 @@ def _read_page(
 ) -> list[Frame]:
     with closing(pdf[number - 1]) as page:
         frames = text_layer.read_words(page, number)
-        garbled = characters.clean(frames)
+        garbled = characters.clean(frames) > _GARBLED_SHARE
         frames = [frame for frame in frames if frame.words] or [Frame(number, *page.get_size())]
         drawings = read_drawings(page)
         entries = list(forms.read_entries(page))
-    main, length = frames[0], _length(frames)
+    main = frames[0]
     main.rules = [main.upright_rect(rule) for rule in drawings.rules]
-    if garbled > 0.05 or _looks_scanned(length, drawings, main.width * main.height):
-        if options.ocr:
-            picture = rasters.pdf_page(pdf, number, _OCR_SIDE, _OCR_SIDE)
-            reading = ocr.read_image(picture, number, options, alive)
-            if garbled > 0.05 or length < _LABEL or reading.problem is Reason.ILLEGIBLE:
-                unread.add(number, reading.problem)
-            # The picture shows the text layer and the entries too, but those are exact.
-            if _length(reading.frames) > 1.05 * (length + sum(len(text) for text, _ in entries)):
-                return reading.frames
-        elif garbled > 0.05 or length < _STAMP / 2:
-            unread.add(number, Reason.OCR_IS_OFF)
     for text, area in entries:
         forms.place_entry(main, text, area)
-    return frames
+    if not (garbled or scanned.looks_scanned(main, drawings)):
+        return frames
+    # A photograph under a caption is no loss worth a warning.
+    needed = garbled or scanned.body_length(main) < scanned.CAPTION_LENGTH
+    if not options.ocr:
+        unread.add(number, Reason.OCR_IS_OFF if needed else None)
+        return frames
+    picture = rasters.pdf_page(pdf, number, _OCR_SIDE, _OCR_SIDE)
+    if not garbled:
+        scanned.blank_out(picture, frames)
+    reading = ocr.read_image(picture, number, options, alive)
+    if garbled or not main.words or reading.problem is Reason.ILLEGIBLE:
+        unread.add(number, reading.problem)
+    if garbled:
+        return reading.frames if _length(reading.frames) > _length(frames) else frames
+    return scanned.combine(reading.frames, frames) if reading.frames else frames
 
 
 def _length(frames: list[Frame]) -> int:
-    return len("".join([word.text for frame in frames for word in frame.words]).replace(" ", ""))
-
-
-def _looks_scanned(length: int, drawings: Drawings, page_area: float) -> bool:
-    pictured = drawings.picture_area / page_area
-    if length < _LABEL and (pictured > 0.2 or (pictured > 0.005 and not length)):
-        return True
-    outlined = drawings.outlines > (2000 if length else 100)
-    return length < _STAMP and (pictured > 0.7 or outlined)
+    return sum(len(word.text) for frame in frames for word in frame.words)
 
 
 def _refuse_dynamic_form(pdf: pypdfium2.PdfDocument) -> None:
@@ -122,4 +123,4 @@ def _title(stated: str, blocks: tuple[Block, ...]) -> str | None:
     first = next(
         (block for block in headings[:3] if block.level == 1 and len(block.text) > 5), None
     )
-    return first and first.text
+    return first.text if first else None

@@ -50,7 +50,8 @@ class _Reader:
         self, page: pypdfium2.PdfPage, text_page: pypdfium2.PdfTextPage, number: int
     ) -> None:
         self._text_page, self._address = text_page.raw, bulk.address(text_page.raw)
-        self._number, self._size = number, page.get_size()
+        self._number = number
+        self._size: tuple[float, float] = page.get_size()
         self._display = display_matrix(page)
         self._frames: dict[int, tuple[Frame, _Matrix]] = {}
         self._settings: dict[tuple[int, float, float, float, float, float], _Setting] = {}
