@@ -1,13 +1,10 @@
 """E-mail: the subject is the heading, and each attachment is a section below it."""
 
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from citewell_knowledge import parsers
 from citewell_knowledge.document import Block, BlockKind, Document
 from citewell_knowledge.errors import UnreadableDocument
+from citewell_knowledge.parsers import extension_of
 from citewell_knowledge.parsers.decoding import one_line
+from citewell_knowledge.parsers.embedded import parse_embedded, unplaced
 from citewell_knowledge.parsers.mail.message import Mail
 from citewell_knowledge.parsers.mail.mime import read_mime
 from citewell_knowledge.parsers.mail.outlook import read_outlook
@@ -36,7 +33,7 @@ class _Reader:
             Block(BlockKind.HEADING, subject, 1),
             Block(BlockKind.PARAGRAPH, "\n".join(lines)),
         ]
-        blocks += (_below(block, 1) for block in mail.body)
+        blocks += (unplaced(block, 1) for block in mail.body)
         warnings: list[str] = []
         for index, (given_name, content) in enumerate(mail.attachments):
             self._job.report(index / len(mail.attachments))
@@ -47,7 +44,7 @@ class _Reader:
                 warnings.append(f'The attachment "{name}" was left out. {refusal}')
                 continue
             blocks.append(Block(BlockKind.HEADING, f"Attachment: {name}", 2))
-            blocks += (_below(block, 2) for block in attached.blocks)
+            blocks += (unplaced(block, 2) for block in attached.blocks)
             warnings += (f'In the attachment "{name}": {warning}' for warning in attached.warnings)
         kept = tuple(block for block in blocks if block.text or block.table)
         return Document(kept, title=subject or None, warnings=tuple(warnings))
@@ -60,20 +57,6 @@ class _Reader:
             )
         if isinstance(content, Mail):
             return self.document(content, depth)
-        if parsers.extension_of(name) in (".eml", ".msg") and not content.startswith(OLE):
+        if extension_of(name) in (".eml", ".msg") and not content.startswith(OLE):
             return self.document(read_mime(content), depth)
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "attachment")
-            path.write_bytes(content)
-            return parsers.parse(path, name, self._job.options, self._job.report)
-
-
-def _below(block: Block, levels: int) -> Block:
-    """The block as part of the e-mail, which has no pages that a citation could open."""
-    table = block.table and replace(
-        block.table,
-        header=tuple(replace(row, page=None, boxes=()) for row in block.table.header),
-        rows=tuple(replace(row, page=None, boxes=()) for row in block.table.rows),
-    )
-    level = block.level + levels * (block.kind is BlockKind.HEADING)
-    return replace(block, level=level, page=None, boxes=(), table=table)
+        return parse_embedded(content, name, self._job.options, self._job.report)
