@@ -171,7 +171,8 @@ class Answer:
         if result.passages is not None:
             room = self._limit - size_of_request(self._request([])) - _RESULT_FRAMING
             # Older results of this turn give way to a new one.
-            text = self._evidence.present(result.passages, max(room, self._limit // 5))
+            passages = self._evidence.present(result.passages, max(room, self._limit // 5))
+            text = f"{passages}\n\n{text}".rstrip()
         elif result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED):
             text = f"Error ({result.outcome}): {text}"
         self._read_untrusted |= result.untrusted

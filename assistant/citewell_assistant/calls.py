@@ -113,6 +113,8 @@ class Passages:
     """What a tool returns for the answer to cite."""
 
     passages: list[Citation]
+    note: str = ""
+    """What else the model should know, such as what could not be searched."""
 
 
 class ToolResult(Schema):

@@ -20,7 +20,7 @@ def success(tool: Tool, value: object, effects: Effects) -> ToolResult:
     )
     if isinstance(value, Passages):
         result.passages, result.untrusted = value.passages, bool(value.passages)
-        result.summary = f"{len(value.passages)} passages"
+        result.text, result.summary = value.note, f"{len(value.passages)} passages"
         return result
     if isinstance(value, Change):
         value = {"done": True, "subject": value.subject, "result": value.after}

@@ -58,10 +58,10 @@ class Chat:
     async def emit(self, name, payload=None):
         await self.socket.emit(name, payload, namespace=NAMESPACE)
 
-    async def until(self, *kinds):
+    async def until(self, *kinds, seconds=PATIENCE):
         """The events up to the first of these kinds."""
         events = Events()
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(seconds):
             while not events or events[-1]["type"] not in kinds:
                 events.append(await self._events.get())
         return events

@@ -54,7 +54,7 @@ KNOWLEDGE = Section(
 )
 
 
-def _may_edit(ctx: ToolContext) -> bool:
+def may_edit(ctx: ToolContext) -> bool:
     return project_role(ctx, ctx.project_id) in (ProjectRole.EDITOR, ProjectRole.OWNER)
 
 
@@ -65,7 +65,9 @@ def knowledge_search(
     """Search the project's documents for passages to cite. Give refs to search only those."""
     request = SearchRequest(query=query, refs=refs or None, top_k=top_k)
     found = search_sources(ctx, ctx.project_id, request, ctx.requester.only_global_and)
-    return Passages([Citation.of(hit) for hit in found.hits])
+    unread = ", ".join(source.name for source in found.unread)
+    note = unread and f"Tell the user that these live pages could not be fetched: {unread}."
+    return Passages([Citation.of(hit) for hit in found.hits], note)
 
 
 @tool("knowledge", everywhere=True)
@@ -91,7 +93,11 @@ def knowledge_list(ctx: ToolContext, words: str = "", offset: int = 0) -> dict[s
     """List the project's sources, newest first, or those whose name or description has words."""
     query = SourceQuery(q=words, offset=offset, limit=_LISTED_AT_ONCE)
     found = listing.list_sources(ctx, ctx.project_id, query)
-    return {"total": found.total, "items": [only(source, *_LISTED) for source in found.items]}
+    items = [
+        only(source, *_LISTED) | ({"hasProblem": True} if source.problem else {})
+        for source in found.items
+    ]
+    return {"total": found.total, "items": items}
 
 
 @tool("knowledge", bulky=True, untrusted=True)
@@ -103,7 +109,7 @@ def knowledge_get(ctx: ToolContext, ref: Ref) -> object:
 @tool(
     "knowledge",
     write=Write("Delete a source", REHEARSE, dangerous=True),
-    available=_may_edit,
+    available=may_edit,
 )
 def knowledge_delete(ctx: ToolContext, ref: Ref) -> Change:
     """Delete a source for good."""
@@ -128,7 +134,7 @@ def _new_source(
 @tool(
     "knowledge",
     write=Write("Add a source", _new_source),
-    available=lambda ctx: ctx.requester.conversation_id is not None and _may_edit(ctx),
+    available=lambda ctx: ctx.requester.conversation_id is not None and may_edit(ctx),
 )
 def knowledge_add(
     ctx: ToolContext, attachment: str, name: str | None = None, description: str | None = None
@@ -141,7 +147,7 @@ def knowledge_add(
     return {"ref": revision.source_ref, "state": "Queued. It can be searched once it is ingested."}
 
 
-@tool("knowledge", write=Write("Edit a source", REHEARSE), available=_may_edit)
+@tool("knowledge", write=Write("Edit a source", REHEARSE), available=may_edit)
 def knowledge_edit(
     ctx: ToolContext,
     ref: Ref,

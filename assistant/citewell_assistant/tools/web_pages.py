@@ -6,7 +6,7 @@ from pydantic import Field
 
 from citewell_assistant.calls import Change, SlowContext, ToolContext
 from citewell_assistant.tool import REHEARSE, Write, given, only, tool
-from citewell_assistant.tools.knowledge import Ref, _may_edit
+from citewell_assistant.tools.knowledge import Ref, may_edit
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.web_pages import pages, sitemaps
@@ -31,7 +31,7 @@ def _new_page(ctx: ToolContext, **arguments: object) -> Change:
     return Change(page.url, None, {"project": ctx.project_id, **shown})
 
 
-@tool("knowledge", write=Write("Add a web page", _new_page), available=_may_edit)
+@tool("knowledge", write=Write("Add a web page", _new_page), available=may_edit)
 def knowledge_add_url(
     ctx: ToolContext,
     url: str,
@@ -53,7 +53,7 @@ def _new_sitemap(ctx: ToolContext, **arguments: object) -> Change:
     return Change(request.url, None, {"project": ctx.project_id, **shown})
 
 
-@tool("knowledge", write=Write("Add a sitemap's pages", _new_sitemap), available=_may_edit)
+@tool("knowledge", write=Write("Add a sitemap's pages", _new_sitemap), available=may_edit)
 async def knowledge_add_sitemap(
     slow: SlowContext, url: str, containing: str | None = None, schedule: Schedule | None = None
 ) -> sitemaps.SitemapResult:
@@ -79,7 +79,7 @@ def _refetch(ctx: ToolContext, ref: str, url: str | None = None) -> Change:
     return Change(source.name, {"url": source.url, "content": f"revision {source.revision}"}, after)
 
 
-@tool("knowledge", write=Write("Fetch a web page again", _refetch), available=_may_edit)
+@tool("knowledge", write=Write("Fetch a web page again", _refetch), available=may_edit)
 def knowledge_refetch(ctx: ToolContext, ref: Ref, url: str | None = None) -> dict[str, str]:
     """Fetch a web page again now, from a new address if one is given."""
     queued = pages.replace_page(ctx, ctx.project_id, ref, PageReplacement(url=url))
@@ -87,7 +87,7 @@ def knowledge_refetch(ctx: ToolContext, ref: Ref, url: str | None = None) -> dic
     return {"state": _QUEUED if queued.revision else "It is live, so always current."}
 
 
-@tool("knowledge", write=Write("Change a web page's schedule", REHEARSE), available=_may_edit)
+@tool("knowledge", write=Write("Change a web page's schedule", REHEARSE), available=may_edit)
 def knowledge_schedule(ctx: ToolContext, ref: Ref, schedule: Schedule) -> Change:
     """Set how often a web page is fetched again."""
     source, page = pages.require_page(ctx, ctx.project_id, ref, ProjectRole.EDITOR)
@@ -106,7 +106,7 @@ def _acceptance(ctx: ToolContext, ref: str) -> Change:
 @tool(
     "knowledge",
     write=Write("Accept a web page's change", _acceptance, dangerous=True),
-    available=_may_edit,
+    available=may_edit,
 )
 def knowledge_accept_change(ctx: ToolContext, ref: Ref) -> Change:
     """Accept that a web page with a problem has shrunk, is gone or can no longer be fetched."""

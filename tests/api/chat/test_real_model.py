@@ -1,0 +1,55 @@
+"""A turn from a real model server. It judges the protocol, and not the answer."""
+
+import subprocess
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from support.needs import need
+from support.servers import free_port
+from support.waiting import wait_for
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture
+def real_model(tmp_path, monkeypatch):
+    need(find_spec("transformers") and find_spec("torch"), "the `models` extra")
+    port, log = free_port(), tmp_path / "model.log"
+    command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device=cpu"]
+    options = ["--host=127.0.0.1", f"--port={port}", "--dtype=float32", "--default-seed=1"]
+
+    def is_up():
+        assert server.poll() is None, log.read_text()
+        with suppress(httpx2.TransportError):
+            return httpx2.get(f"http://127.0.0.1:{port}/health").is_success
+
+    with log.open("w") as output:
+        server = subprocess.Popen([*command, *options], stdout=output, stderr=output)
+    try:
+        wait_for(is_up, 240)
+        monkeypatch.setenv("CITEWELL_LLM_BASE_URL", f"http://127.0.0.1:{port}/v1")
+        monkeypatch.setenv("CITEWELL_LLM_MODEL", MODEL)
+        monkeypatch.setenv("CITEWELL_LLM_CONTEXT_TOKENS", "4096")
+        yield
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.mark.timeout(900)
+async def test_a_turn_streams_from_a_real_server(real_model, chat_of, admin_id):
+    chat = await chat_of(admin_id)
+    await chat.emit("user.message", {"text": "Say hello in one short sentence."})
+    events = await chat.until("loading.end", seconds=600)
+
+    assert (events.of("error"), events.last["outcome"]) == ([], "completed")
+    *parts, final = events.of("response.stream.text")
+    assert "".join(part["text"] for part in parts) == final["text"]
+    stored = (await chat_of(admin_id)).history["messages"][-1]
+    assert stored["text"] == final["text"]
+    assert stored["outputTokens"] > 0
