@@ -14,6 +14,7 @@ from upath import UPath
 
 from citewell_core.database import new_id
 from citewell_core.errors import NotFound, TooLarge
+from citewell_core.ingestion.failures import DiskFull, is_disk_full
 from citewell_core.installation import Installation
 from citewell_core.settings import EnvironmentSettings
 from citewell_knowledge.parsers.options import MEGABYTE
@@ -36,8 +37,9 @@ def storage_root(installation: Installation) -> Location:
     url = installation.settings_of(StorageSettings).storage_url
     if url is None:
         return installation.settings.home / "files"
-    root = UPath(url, use_listings_cache=False)  # Other processes write there too.
-    return Path(root.path).expanduser() if root.protocol in ("", "file") else root
+    if "://" not in (folder := url.removeprefix("file://")):
+        return Path(folder).expanduser()
+    return UPath(url, use_listings_cache=False)  # Other processes write there too.
 
 
 def source_folder(installation: Installation, ref: str) -> Location:
@@ -116,13 +118,15 @@ def remove(location: Location) -> None:
 
 @contextmanager
 def _draft_in(folder: Location) -> Iterator[Location]:
-    if isinstance(folder, Path):
-        _make_folder(folder)
     draft = folder / f"draft-{new_id()}"
     try:
+        if isinstance(folder, Path):
+            _make_folder(folder)
         yield draft
-    except BaseException:
+    except BaseException as error:
         remove(draft)
+        if is_disk_full(error):
+            raise DiskFull from error
         raise
 
 

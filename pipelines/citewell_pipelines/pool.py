@@ -21,7 +21,7 @@ from sqlalchemy import select
 
 from citewell_core.ingestion import bells, indexing
 from citewell_core.ingestion.bells import POOL, Bell
-from citewell_core.ingestion.failures import is_disk_full
+from citewell_core.ingestion.failures import is_disk_full, is_expected, is_passing
 from citewell_core.ingestion.queue import IS_OPEN
 from citewell_core.ingestion.records import Revision
 from citewell_core.ingestion.reserve import keep_reserve, spend_reserve
@@ -158,7 +158,9 @@ def _exit_with_pool() -> None:
 
 def _pause_after(installation: Installation, error: Exception) -> None:
     logger.warning(
-        "Ingestion pauses briefly: %s", error, exc_info=logger.isEnabledFor(logging.DEBUG)
+        "Ingestion pauses briefly: %s",
+        error,
+        exc_info=not is_expected(error) and not is_passing(error),
     )
     if not (is_disk_full(error) and spend_reserve(installation)):
         time.sleep(_PAUSE_AFTER_ERROR_SECONDS)

@@ -19,10 +19,17 @@ class IndexAway(PassingFault):
     """Every ingestion needs the index, so they wait for it instead of failing one by one."""
 
 
+class DiskFull(CitewellError):
+    status = 507
+
+    def __init__(self) -> None:
+        super().__init__(DISK_FULL)
+
+
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return True
-    # SQLite and Tantivy give no error number.
+    # SQLite and Tantivy give no error number, and DiskFull uses SQLite's words.
     return any(words in str(error) for words in ("disk is full", "No space left on device"))
 
 

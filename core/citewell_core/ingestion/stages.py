@@ -126,12 +126,19 @@ class Stages:
             self._fetch_page()
         installation, revision = self._installation, self.attempt.revision
         with files.local_original(installation, self._ref, revision.content_hash) as path:
-            document = installation.shared(isolated_parser).parse(
+            parse = partial(
+                installation.shared(isolated_parser).parse,
                 path,
                 revision.filename,
                 installation.settings.parse_options,
                 partial(self.attempt.report, Stage.PARSING),
             )
+            try:
+                document = parse()
+            except UnreadableDocument as error:
+                if not isinstance(error.__cause__, EOFError | OSError):
+                    raise
+                document = parse()  # The parser's process died, which need not be the file's fault.
         builds.write_document(installation, self._ref, revision.id, document)
         return document
 
