@@ -508,6 +508,31 @@ def upgrade() -> None:
         op.f("ix_web_pages_next_fetch_at"), "web_pages", ["next_fetch_at"], unique=False
     )
     op.create_table(
+        "agents",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("handle", sa.Text(), nullable=False),
+        sa.Column("latest", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_agents_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agents")),
+        sa.UniqueConstraint("project_id", "handle", name=op.f("uq_agents_project_id_handle")),
+    )
+    op.create_table(
+        "approval_requirements",
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_approval_requirements_project_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_approval_requirements")),
+    )
+    op.create_table(
         "catalogue_versions",
         sa.Column("project_id", sa.Text(), nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
@@ -617,6 +642,123 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "folder", name=op.f("uq_syncs_project_id_folder")),
     )
     op.create_table(
+        "agent_revisions",
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(length=40), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("instructions", sa.Text(), nullable=False),
+        sa.Column("guardrails", sa.Text(), nullable=False),
+        sa.Column("provider_id", sa.Text(), nullable=True),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.Column("webhooks", sa.JSON(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"],
+            ["agents.id"],
+            name=op.f("fk_agent_revisions_agent_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by"],
+            ["users.id"],
+            name=op.f("fk_agent_revisions_created_by"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("agent_id", "number", name=op.f("pk_agent_revisions")),
+    )
+    op.create_table(
+        "agent_turns",
+        sa.Column("question_id", sa.Text(), nullable=False),
+        sa.Column("answer_id", sa.Text(), nullable=True),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("trial", sa.Boolean(), nullable=False),
+        sa.Column("completed", sa.Boolean(), nullable=False),
+        sa.Column("latency_ms", sa.Integer(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("citation_count", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_agent_turns_agent_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["answer_id"],
+            ["messages.id"],
+            name=op.f("fk_agent_turns_answer_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"],
+            ["conversations.id"],
+            name=op.f("fk_agent_turns_conversation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["question_id"],
+            ["messages.id"],
+            name=op.f("fk_agent_turns_question_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_agent_turns_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("question_id", name=op.f("pk_agent_turns")),
+    )
+    op.create_index(
+        op.f("ix_agent_turns_agent_id_created_at"),
+        "agent_turns",
+        ["agent_id", "created_at"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_agent_turns_answer_id"), "agent_turns", ["answer_id"], unique=False)
+    op.create_index(
+        op.f("ix_agent_turns_conversation_id"), "agent_turns", ["conversation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_agent_turns_project_id_created_at"),
+        "agent_turns",
+        ["project_id", "created_at"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_agent_turns_thread"), "agent_turns", ["thread"], unique=False)
+    op.create_table(
+        "approvals",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("replaces", sa.Integer(), nullable=True),
+        sa.Column("state", sa.String(length=40), nullable=False),
+        sa.Column("requester_id", sa.Text(), nullable=True),
+        sa.Column("reviewer_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_approvals_agent_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["requester_id"],
+            ["users.id"],
+            name=op.f("fk_approvals_requester_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["reviewer_id"],
+            ["users.id"],
+            name=op.f("fk_approvals_reviewer_id"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_approvals")),
+    )
+    op.create_index(op.f("ix_approvals_agent_id"), "approvals", ["agent_id"], unique=False)
+    op.create_table(
         "restriction_readers",
         sa.Column("restriction_id", sa.Text(), nullable=False),
         sa.Column("principal", sa.Text(), nullable=False),
@@ -639,4 +781,41 @@ def upgrade() -> None:
             ["sync_id"], ["syncs.id"], name=op.f("fk_synced_files_sync_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("sync_id", "origin", name=op.f("pk_synced_files")),
+    )
+    op.create_table(
+        "agent_turn_sources",
+        sa.Column("question_id", sa.Text(), nullable=False),
+        sa.Column("source_ref", sa.Text(), nullable=False),
+        sa.Column("cited", sa.Boolean(), nullable=False),
+        sa.Column("restricted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["question_id"],
+            ["agent_turns.question_id"],
+            name=op.f("fk_agent_turn_sources_question_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("question_id", "source_ref", name=op.f("pk_agent_turn_sources")),
+    )
+    op.create_index(
+        op.f("ix_agent_turn_sources_source_ref"), "agent_turn_sources", ["source_ref"], unique=False
+    )
+    op.create_table(
+        "approval_steps",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("approval_id", sa.Text(), nullable=False),
+        sa.Column("action", sa.String(length=40), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("to", sa.Text(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["approval_id"],
+            ["approvals.id"],
+            name=op.f("fk_approval_steps_approval_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_approval_steps")),
+    )
+    op.create_index(
+        op.f("ix_approval_steps_approval_id"), "approval_steps", ["approval_id"], unique=False
     )
