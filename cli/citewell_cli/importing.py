@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from citewell_core.installation import Installation
 from citewell_core.refusals import as_refusal
 from citewell_core.sources.paths import files_in, ingest_path, origin_of
 from citewell_core.sources.uploads import storable
+from citewell_core.web_pages.pages import ingest_url
 
 _POLL_SECONDS = 0.1
 _REST_PER_WORK = 50
@@ -36,8 +37,8 @@ class Import:
 
     ingested: int = 0
     unchanged: int = 0
-    failed: int = 0
     skipped: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # What the user named, and why.
     _waiting: dict[str, str] = field(default_factory=dict)  # Revision id to what the user named.
 
     def add_paths(self, paths: Iterable[Path]) -> None:
@@ -50,6 +51,15 @@ class Import:
                     ingest_path, project_id=self.project_id, path=file, readers=self.readers
                 )
                 self._add(str(file), enqueue)
+
+    def add_urls(self, urls: Iterable[str]) -> None:
+        for url in dict.fromkeys(urls):
+            enqueue = partial(ingest_url, project_id=self.project_id, url=url, readers=self.readers)
+            self._add(url, enqueue)
+
+    def follow(self, names: Mapping[str, str]) -> None:
+        """Takes on revisions that are queued already, by their ids."""
+        self._waiting.update(names)
 
     def wait(self) -> None:
         total = len(self._waiting)
@@ -68,7 +78,7 @@ class Import:
             "ingested": self.ingested,
             "unchanged": self.unchanged,
             "skipped": self.skipped,
-            "failed": self.failed,
+            "failed": len(self.failures),
         }
         return (
             f"{', '.join(f'{count} {what}' for what, count in counts.items())} in {seconds:.1f} s"
@@ -84,7 +94,7 @@ class Import:
         for skipped, reason in contents.skipped.items():
             self.skipped += 1
             if self.skipped <= _SHOWN_SKIPS:
-                _tell("Skipped", str(skipped), reason)
+                tell("Skipped", str(skipped), reason)
         for folder, reason in contents.unreadable.items():
             self._fail(str(folder), reason)
         return contents.files
@@ -119,7 +129,7 @@ class Import:
                 name = self._waiting.pop(revision_id)
                 self.ingested += 1
                 if message:
-                    _tell("Warning", name, message)
+                    tell("Warning", name, message)
         return running
 
     def _wait_for_descriptions(self) -> None:
@@ -134,11 +144,11 @@ class Import:
             time.sleep(_POLL_SECONDS if left else 0)
 
     def _fail(self, name: str, reason: str) -> None:
-        self.failed += 1
-        _tell("Failed", name, reason)
+        self.failures[name] = reason
+        tell("Failed", name, reason)
 
 
-def _tell(what: str, name: str, reason: str) -> None:
+def tell(what: str, name: str, reason: str) -> None:
     # Through `sys.stderr`, which Rich redirects to above the bar.
     print(plain(f"{what}: {storable(name)}: {reason}"), file=sys.stderr)
 

@@ -15,6 +15,7 @@ from dagster import (
 
 from citewell_assets.ingestion import chunks, description, embeddings, parsed_document, published
 from citewell_assets.resources import installation_resource, stages_resource
+from citewell_pipelines.refetch import refetch_job, refetch_schedule
 
 LOCATION = "citewell"
 QUIET: dict[str, object] = {"loggers": {"silent": {}}}
@@ -39,7 +40,8 @@ def silent_logger(_context: InitLoggerContext) -> logging.Logger:
 def definitions(installation: ResourceDefinition) -> Definitions:
     return Definitions(
         assets=[parsed_document, chunks, description, embeddings, published],
-        jobs=[INGEST, REINDEX],
+        jobs=[INGEST, REINDEX, refetch_job],
+        schedules=[refetch_schedule],
         resources={
             "installation": installation,
             "stages": stages_resource,

@@ -15,6 +15,7 @@ from citewell_core.ingestion.leases import Appetite
 from citewell_core.ingestion.records import Revision
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
+from citewell_core.sync.watching import SavedSyncs, any_saved
 from citewell_knowledge.parsers.options import MEGABYTE
 from citewell_pipelines.housekeeping import Housekeeping
 from citewell_pipelines.runner import Runner
@@ -45,6 +46,7 @@ def lanes(runner: Runner, *, keep_warm: bool) -> list[Lane]:
     """`keep_warm` is for a server, where someone may upload or search at any moment."""
     installation = runner.installation
     housekeeping = Housekeeping(runner)
+    saved_syncs = SavedSyncs(installation)
     niceness = _BACKGROUND if keep_warm else 0
 
     def has_waited() -> ColumnElement[bool]:
@@ -94,6 +96,14 @@ def lanes(runner: Runner, *, keep_warm: bool) -> list[Lane]:
             "spare",
             lambda db: bool(db.scalar(leases.claimable(TINY.condition, has_waited()).limit(1))),
             partial(runner.run_next, appetite=TINY),
+        ),
+        Lane(
+            "syncer",
+            any_saved,
+            lambda _: saved_syncs.run_due(),
+            idle_seconds=600,
+            niceness=niceness,
+            check_seconds=1,
         ),
     ]
     return for_uploads + always if keep_warm else always

@@ -3,21 +3,17 @@
 import asyncio
 import gzip
 import ssl
-from datetime import timedelta
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewell_core.database import now
 from citewell_core.fetching import guard
 from citewell_core.fetching.addresses import is_public, normalise_url
 from citewell_core.fetching.clients import explained, guarded_async_client, guarded_client
 from citewell_core.fetching.errors import AddressRefused, FetchFailed
+from support.certificates import self_signed
 from support.website import website
 
 
@@ -154,35 +150,20 @@ def test_a_dripping_server_is_cut_off(get, site, opening):
 
 
 @pytest.mark.parametrize(
-    ("trusted", "host"), [(True, "localhost"), (False, "localhost"), (True, "127.0.0.1")]
+    ("trusted", "host"), [(True, "127.0.0.1"), (False, "127.0.0.1"), (True, "localhost")]
 )
 def test_tls_is_verified_against_the_name(get, tmp_path, monkeypatch, trusted, host):
-    pem = _certificate_for_localhost(tmp_path / "site.pem")
+    certificate, key = self_signed(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem)
+    tls.load_cert_chain(certificate, key)
     monkeypatch.setenv("CITEWELL_FETCH_ALLOWED_HOSTS", host)
     if trusted:
-        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     with website(tls) as secure:
         secure.serve("/", "hello")
         url = secure.url(host=host, scheme="https")
-        if trusted and host == "localhost":
+        if trusted and host == "127.0.0.1":
             assert get(url).text == "hello"
         else:
             with pytest.raises(FetchFailed, match="certificate"):
                 get(url)
-
-
-def _certificate_for_localhost(path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=localhost")
-    day = timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now() - day, now() + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(certificate.public_bytes(pem) + secret)
-    return path

@@ -1,5 +1,6 @@
 """`citewell ingest` and `citewell reindex`."""
 
+import re
 import time
 from contextlib import closing
 from pathlib import Path
@@ -12,17 +13,21 @@ from citewell_cli.restrictions import OnlyDepartment, OnlyRole, OnlyUser, reader
 
 app = typer.Typer()
 
+_IS_URL = re.compile(r"[A-Za-z]+://").match
+
 
 @app.command()
 def ingest(
-    targets: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    targets: Annotated[
+        list[str], typer.Argument(metavar="PATH_OR_URL...", help="Files, folders and web pages.")
+    ],
     project: ProjectOption = "default",
     user: UserOption = "admin",
     only_user: OnlyUser = None,
     only_role: OnlyRole = None,
     only_department: OnlyDepartment = None,
 ) -> None:
-    """Make files searchable. A changed file replaces itself, and an unchanged one is skipped."""
+    """Make files and pages searchable. What changed replaces itself; the rest is skipped."""
     started = time.monotonic()
     from citewell_cli.importing import Import
     from citewell_cli.workers import workers_for
@@ -39,10 +44,11 @@ def ingest(
             require_project(ctx, project, ProjectRole.EDITOR)
             readers = readers_named(ctx, only_user, only_role, only_department)
         run = Import(installation, workers, user_id, project, readers)
-        run.add_paths(map(Path, targets))
+        run.add_urls(filter(_IS_URL, targets))
+        run.add_paths(Path(target) for target in targets if not _IS_URL(target))
         run.wait()
     typer.echo(run.summary(time.monotonic() - started))
-    raise typer.Exit(1 if run.failed else 0)
+    raise typer.Exit(1 if run.failures else 0)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Edits and deletes sources. No edit processes a document again."""
 
+from collections.abc import Collection
 from functools import partial
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from citewell_core.ingestion.queue import source_removed
 from citewell_core.installation import after_commit
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import MAX_PAGE_SIZE, Name, Schema
-from citewell_core.sources.access import require_source
+from citewell_core.sources.access import LISTED, require_source
 from citewell_core.sources.catalogue import catalogue_changed
 from citewell_core.sources.listing import view_source
 from citewell_core.sources.records import Source, SourceState
@@ -47,9 +48,11 @@ def delete_source(ctx: Context, project_id: str, ref: str) -> None:
     delete_sources(ctx, project_id, Selection(refs=[ref]))
 
 
-def delete_sources(ctx: Context, project_id: str, selection: Selection) -> None:
+def delete_sources(
+    ctx: Context, project_id: str, selection: Selection, states: Collection[SourceState] = LISTED
+) -> None:
     """They are gone from every search at once; the sweep then removes their data."""
-    for source in _selected(ctx, project_id, selection):
+    for source in _selected(ctx, project_id, selection, states):
         source.state = SourceState.DELETED
         source.origin = None
         source.removed_at = now()
@@ -78,6 +81,8 @@ def apply_changes(ctx: Context, source: Source, changes: SourceChanges) -> None:
         after_commit(ctx.db, partial(relabel, ctx.installation, source.ref))
 
 
-def _selected(ctx: Context, project_id: str, selection: Selection) -> list[Source]:
+def _selected(
+    ctx: Context, project_id: str, selection: Selection, states: Collection[SourceState] = LISTED
+) -> list[Source]:
     refs = dict.fromkeys(selection.refs)
-    return [require_source(ctx, project_id, ref, ProjectRole.EDITOR) for ref in refs]
+    return [require_source(ctx, project_id, ref, ProjectRole.EDITOR, states) for ref in refs]

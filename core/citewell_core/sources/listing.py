@@ -13,9 +13,11 @@ from citewell_core.schema import Page, Schema, paginate
 from citewell_core.sources.access import LISTED, inside, is_restricted, readable, require_source
 from citewell_core.sources.records import Restriction, Source
 from citewell_core.sources.schemas import SourceQuery, SourceView
+from citewell_core.web_pages.records import WebPage
 from citewell_knowledge.pages import has_page_images
 
-_STORED_FIELDS = SourceView.model_fields.keys() - {"restricted", "has_page_images"}
+_STORED_FIELDS = SourceView.model_fields.keys() - {"problem", "restricted", "has_page_images"}
+_PROBLEMS = select(WebPage.source_ref, WebPage.problem).where(WebPage.problem.is_not(None))
 
 
 class FolderView(Schema):
@@ -31,6 +33,8 @@ def list_sources(ctx: Context, project_id: str, query: SourceQuery) -> Page[Sour
     ).all()
     refs = {ref for ref, _ in restrictions}
     folders = tuple(folder for ref, folder in restrictions if ref is None and folder)
+    troubled = ctx.db.execute(_PROBLEMS.join(Source).where(Source.project_id == project_id))
+    problems = {row.source_ref: row.problem for row in troubled}
     sources = (
         select(Source)
         .where(readable(ctx.actor, project_id), Source.state.in_(LISTED), *_filters(query))
@@ -40,7 +44,11 @@ def list_sources(ctx: Context, project_id: str, query: SourceQuery) -> Page[Sour
         ctx.db,
         sources,
         query,
-        lambda source: _view(source, source.ref in refs or source.folder.startswith(folders)),
+        lambda source: _view(
+            source,
+            source.ref in refs or source.folder.startswith(folders),
+            problems.get(source.ref),
+        ),
     )
 
 
@@ -60,7 +68,8 @@ def list_folders(ctx: Context, project_id: str) -> list[FolderView]:
 
 
 def view_source(db: Session, source: Source) -> SourceView:
-    return _view(source, is_restricted(db, source))
+    problem = db.scalar(select(WebPage.problem).filter_by(source_ref=source.ref))
+    return _view(source, is_restricted(db, source), problem)
 
 
 def tagged(tag: str) -> ColumnElement[bool]:
@@ -68,9 +77,10 @@ def tagged(tag: str) -> ColumnElement[bool]:
     return cast(Source.tags, Text).contains(json.dumps(tag), autoescape=True)
 
 
-def _view(source: Source, restricted: bool) -> SourceView:
+def _view(source: Source, restricted: bool, problem: str | None) -> SourceView:
     return SourceView(
         **{field: getattr(source, field) for field in _STORED_FIELDS},
+        problem=problem,
         restricted=restricted,
         has_page_images=has_page_images(source.filename or ""),
     )
@@ -82,6 +92,8 @@ def _filters(query: SourceQuery) -> Iterator[ColumnElement[bool]]:
         yield or_(*(column.icontains(word, autoescape=True) for column in columns))
     if query.type:
         yield Source.type == query.type
+    if query.with_problem:
+        yield Source.ref.in_(_PROBLEMS.with_only_columns(WebPage.source_ref))
     if query.tag:
         yield tagged(query.tag)
     if query.folder:

@@ -28,7 +28,7 @@ class PassageMetadata(Schema):
     knowledge_ref: str
     project_ref: str
     name: str
-    revision: int
+    revision: int = Field(description="0 for a live page, which has none.")
     position: int = Field(description="The chunk's place in its source, from 0.")
     section: str
     filename: _IfAny[str] = None
@@ -44,18 +44,30 @@ class Passage(Schema):
     metadata: PassageMetadata
 
 
+class SearchHit(Passage):
+    score: float
+
+
+class UnreadSource(Schema):
+    """A live page that a search had to go without."""
+
+    ref: str
+    name: str
+    reason: str
+
+
 def describe_chunk(
-    source: Source, revision: Revision, position: int, chunk: Chunk
+    source: Source, revision: Revision | None, position: int, chunk: Chunk
 ) -> PassageMetadata:
     return PassageMetadata.model_validate(
         {
             "knowledge_ref": source.ref,
             "project_ref": source.project_id,
             "name": source.name,
-            "revision": revision.number,
+            "revision": revision.number if revision else 0,
             "position": position,
-            "url": source.url,
-            "filename": None if source.url else revision.filename,
+            "url": revision.url if revision else source.url,
+            "filename": revision.filename if revision and not revision.url else None,
             **chunk_metadata(chunk),
         }
     )

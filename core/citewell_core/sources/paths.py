@@ -27,7 +27,7 @@ _SYSTEM_NAMES = {"__macosx", "$recycle.bin", "@eadir", "thumbs.db", "desktop.ini
 class FolderContents:
     files: list[Path] = field(default_factory=list)
     skipped: dict[Path, str] = field(default_factory=dict)  # With the reason for each.
-    unreadable: dict[Path, str] = field(default_factory=dict)  # Folders, with the reason.
+    unreadable: dict[Path, str] = field(default_factory=dict)  # With the reason.
 
 
 def files_in(folder: Path) -> FolderContents:
@@ -39,7 +39,12 @@ def files_in(folder: Path) -> FolderContents:
 
     for parent, folders, files in os.walk(folder, onerror=note_unreadable):
         for path in (Path(parent, name) for name in sorted(folders + files)):
-            if reason := _reason_to_skip(path):
+            try:
+                reason = _reason_to_skip(path)
+            except OSError as error:  # Its folder may be listed, but not entered.
+                note_unreadable(error)
+                continue
+            if reason:
                 contents.skipped[path] = reason
             elif not path.is_dir():
                 contents.files.append(path)
@@ -83,7 +88,8 @@ def ingest_path(
 def bring_back(ctx: Context, source: Source) -> None:
     """Lists a failed or trashed source again, with the settings and restrictions that it had."""
     if source.state in (SourceState.FAILED, SourceState.TRASHED):
-        source.state = SourceState.READY if source.active_build_id else SourceState.PENDING
+        has_content = source.active_build_id or source.live
+        source.state = SourceState.READY if has_content else SourceState.PENDING
         source.removed_at = None
         catalogue_changed(ctx.db, source.project_id)
 

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from citewell_core.context import Context
 from citewell_core.errors import NotFound
+from citewell_core.fetching.errors import FetchFailed
 from citewell_core.files import local_original, open_original
 from citewell_core.ingestion.builds import read_chunks
 from citewell_core.ingestion.records import Revision
@@ -15,13 +16,17 @@ from citewell_core.schema import MAX_OFFSET, PagingOnRequest, Schema
 from citewell_core.sources.access import require_source
 from citewell_core.sources.passages import Passage, describe_chunk
 from citewell_core.sources.records import Source
+from citewell_core.web_pages.live import visit
+from citewell_knowledge.document import Chunk
 from citewell_knowledge.pages import NoSuchPage, has_page_images, render_page
 
 Ordinal = Annotated[int, Field(ge=1, le=MAX_OFFSET)]
 
 
 class ChunkQuery(PagingOnRequest):
-    revision: Ordinal | None = Field(default=None, description="The current one by default.")
+    revision: int | None = Field(
+        default=None, ge=0, le=MAX_OFFSET, description="The current one by default, or for 0."
+    )
     page: Ordinal | None = Field(default=None, description="Only the chunks of this page.")
 
 
@@ -53,14 +58,16 @@ def read_knowledge(ctx: Context, project_id: str, ref: str, query: ChunkQuery) -
         page_count=source.page_count,
         has_page_images=False,
     )
-    if not knowledge.revision:
-        return knowledge
-    revision = _published(ctx, source, query.revision)
-    chunks = read_chunks(ctx.installation, ref, str(revision.build_id))
+    revision = None
+    if knowledge.revision:
+        revision = _published(ctx, source, query.revision)
+        chunks = read_chunks(ctx.installation, ref, str(revision.build_id))
+        knowledge.has_page_images = has_page_images(revision.filename)
+        knowledge.page_count = revision.page_count
+    else:
+        chunks = _live_chunks(ctx, source) if source.live else []
     positions = [at for at, chunk in enumerate(chunks) if query.page in (None, chunk.page)]
     knowledge.total = len(positions)
-    knowledge.has_page_images = has_page_images(revision.filename)
-    knowledge.page_count = revision.page_count
     knowledge.chunks = [
         Passage(text=chunks[at].text, metadata=describe_chunk(source, revision, at, chunks[at]))
         for at in positions[query.offset :][: query.limit]
@@ -85,6 +92,14 @@ def download_original(
     revision = _published(ctx, require_source(ctx, project_id, ref), number)
     content = open_original(ctx.installation, ref, revision.content_hash)
     return Download(revision.filename, revision.size, content)
+
+
+def _live_chunks(ctx: Context, source: Source) -> list[Chunk]:
+    """None while the page is down, which the source's `problem` then explains."""
+    try:
+        return visit(ctx.installation, source).chunks
+    except FetchFailed:
+        return []
 
 
 def _published(ctx: Context, source: Source, number: int | None) -> Revision:

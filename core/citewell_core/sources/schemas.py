@@ -73,6 +73,7 @@ class SourceView(Schema):
     filename: str | None
     url: str | None
     live: bool
+    problem: str | None = Field(description="Why a web page could not be brought up to date.")
     restricted: bool
     has_page_images: bool
     revision: int
@@ -86,4 +87,5 @@ class SourceQuery(PagingOnRequest):
     q: ShortText = Field(default="", description="Words in the name, folder or description.")
     type: SourceType | None = None
     tag: Tag | None = None
+    with_problem: bool = False
     folder: Folder | None = None

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from cachetools import LRUCache
 from pydantic import Field
@@ -33,22 +34,27 @@ class SourceFilter(Schema):
     updated_before: Moment | None = None
 
 
+class Reach(NamedTuple):
+    stored: Scope
+    live_refs: list[str]
+
+
 class _Scopes:
     def __init__(self, _installation: Installation) -> None:
         self.lock = threading.Lock()
-        self.by_project: dict[str, tuple[str | None, LRUCache[object, Scope]]] = {}
+        self.by_project: dict[str, tuple[str | None, LRUCache[object, Reach]]] = {}
 
-    def current(self, project_id: str, version: str | None) -> LRUCache[object, Scope]:
+    def current(self, project_id: str, version: str | None) -> LRUCache[object, Reach]:
         """A new version drops the project's older scopes, and the index filters that they hold."""
         if project_id not in self.by_project or self.by_project[project_id][0] != version:
-            cache: LRUCache[object, Scope] = LRUCache(_CACHED_BUILDS, getsizeof=_weight)
+            cache: LRUCache[object, Reach] = LRUCache(_CACHED_BUILDS, getsizeof=_weight)
             self.by_project[project_id] = version, cache
         return self.by_project[project_id][1]
 
 
 def scope_of(
     ctx: Context, project_id: str, chosen: SourceFilter, only_global_and: Collection[str] | None
-) -> Scope:
+) -> Reach:
     """Cached by the catalogue's version and by who asks, so no change of either is ever missed."""
     scopes = ctx.installation.shared(_Scopes)
     version = catalogue_version(ctx.db, project_id)
@@ -59,21 +65,22 @@ def scope_of(
     )
     with scopes.lock:
         cache = scopes.current(project_id, version)
-        scope = cache.get(key)
-    if scope is None:
+        reach = cache.get(key)
+    if reach is None:
         builds = ctx.db.execute(
-            select(Source.active_build_id, Source.similarity, Source.language).where(
-                *searchable(ctx, project_id, chosen, only_global_and)
-            )
+            select(
+                Source.active_build_id, Source.similarity, Source.language, Source.ref, Source.live
+            ).where(*searchable(ctx, project_id, chosen, only_global_and))
         ).all()
         scope = Scope(
             project_ref=project_id,
-            floors={build: floor for build, floor, _ in builds if build},
-            languages=frozenset(language for _, _, language in builds),
+            floors={build: floor for build, floor, *_ in builds if build},
+            languages=frozenset(row.language for row in builds if not row.live),
         )
+        reach = Reach(scope, [row.ref for row in builds if row.live])
         with scopes.lock:
-            cache[key] = scope
-    return scope
+            cache[key] = reach
+    return reach
 
 
 def searchable(
@@ -105,6 +112,6 @@ def _of_type(name: str) -> ColumnElement[bool]:
     return Source.filename.iendswith(f".{name}", autoescape=True)
 
 
-def _weight(scope: Scope) -> int:
+def _weight(reach: Reach) -> int:
     """The floor bounds how many small scopes are kept, and the cap lets any one of them fit."""
-    return min(max(len(scope.floors), 2000), _CACHED_BUILDS)
+    return min(max(len(reach.stored.floors), 2000), _CACHED_BUILDS)

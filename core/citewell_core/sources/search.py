@@ -1,9 +1,10 @@
 """Searches the sources that the caller may read."""
 
+import heapq
 from collections.abc import Collection
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 from sqlalchemy import select
 
 from citewell_core.context import Context
@@ -13,7 +14,8 @@ from citewell_core.installation import Installation
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Schema, ShortText
-from citewell_core.sources.passages import Passage, describe_chunk
+from citewell_core.sources.live_hits import LiveSearch
+from citewell_core.sources.passages import SearchHit, UnreadSource, describe_chunk
 from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.schemas import TopK
 from citewell_core.sources.scopes import SourceFilter, scope_of
@@ -28,12 +30,9 @@ class SearchRequest(SourceFilter):
     top_k: TopK | None = None
 
 
-class SearchHit(Passage):
-    score: float
-
-
 class SearchResponse(Schema):
     hits: list[SearchHit]
+    unread: list[UnreadSource] = Field(default=[], exclude_if=lambda unread: not unread)
 
 
 def search_sources(
@@ -48,12 +47,18 @@ def search_sources(
     reranker = ctx.installation.shared(_reranker)
     while True:
         current = serving(ctx.installation, ctx.db)
-        scope = scope_of(ctx, project_id, request, only_global_and)
+        scope, live_refs = scope_of(ctx, project_id, request, only_global_and)
+        live = LiveSearch(ctx, live_refs, current.embedder) if live_refs else None
         hits = search(current.index, current.embedder, request.query, scope, top_k, reranker)
         cited = _cite(ctx, hits)
         # A reindex switches the index and every build together, so a search across it repeats.
         if serving(ctx.installation, ctx.db).index is current.index:
-            return SearchResponse(hits=cited)
+            break
+    if live is None:
+        return SearchResponse(hits=cited)
+    live_hits, unread = live.finish(request.query, top_k, reranker)
+    merged = heapq.merge(cited, live_hits, key=lambda hit: -hit.score)
+    return SearchResponse(hits=list(merged)[:top_k], unread=unread)
 
 
 def _default_top_k(ctx: Context, project_id: str, request: SearchRequest) -> int:

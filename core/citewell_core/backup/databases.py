@@ -1,0 +1,54 @@
+"""Copies databases. An archive always holds SQLite, so it can be restored into either kind."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import JSON, Connection, Engine, Table, column, func, select, table
+
+from citewell_core import migrations
+
+_ROWS_AT_ONCE = 500
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """One consistent moment of a database that others go on writing to."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        closing(sqlite3.connect(source, timeout=60)) as original,
+        closing(sqlite3.connect(target)) as copy,
+    ):
+        original.backup(copy)
+
+
+def copy_records(source: Engine, target: Engine) -> None:
+    """Fills an empty database with one consistent moment of another, all or nothing."""
+    with source.connect() as reading, target.begin() as writing:
+        if reading.dialect.name == "postgresql":
+            reading.execution_options(isolation_level="REPEATABLE READ")
+        migrations.upgrade(writing)
+        for records in migrations.all_tables().sorted_tables:
+            _copy_table(records, reading, writing)
+
+
+def _copy_table(records: Table, reading: Connection, writing: Connection) -> None:
+    def keeping_null(name: str) -> JSON:
+        return JSON(none_as_null=bool(records.c[name].nullable))
+
+    columns = (
+        column(each.name, keeping_null(each.name) if isinstance(each.type, JSON) else each.type)
+        for each in records.c
+    )
+    insert = table(records.name, *columns).insert()
+    rows = reading.execute(select(records).execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
+    if any(key.references(records) for key in records.foreign_keys):
+        # In one statement, since a row may come before its parent.
+        if tree := [dict(row) for row in rows]:
+            writing.execute(insert.values(tree))
+    else:
+        for batch in rows.partitions():
+            writing.execute(insert, [dict(row) for row in batch])
+    serial = records.autoincrement_column
+    if serial is not None and writing.dialect.name == "postgresql":
+        sequence = func.pg_get_serial_sequence(records.name, serial.name)
+        writing.execute(select(func.setval(sequence, func.max(serial))))
