@@ -13,7 +13,7 @@ export default defineConfig(({ command }) => ({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 1600,
+    chunkSizeWarningLimit: 1800, // Swagger UI, which only the API reference loads.
     license: { fileName: "licenses.md" },
   },
   server: { proxy: { "/api/": server, "/openapi.json": server, "/dagster": server } },

@@ -90,6 +90,31 @@ def choose(page, label, option):
     page.get_by_role("option", name=option).click()
 
 
+def go(page, link):
+    """Follows a link of the navigation."""
+    page.get_by_role("navigation").get_by_role("link", name=link, exact=True).click()
+    page.get_by_role("heading", name=link, level=1).wait_for()
+
+
+def pick_files(page, button, *files):
+    """Each file is a path, or a name with its text."""
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button, exact=True).click()
+    chooser.value.set_files(
+        [
+            file
+            if isinstance(file, Path)
+            else {"name": file[0], "mimeType": "text/plain", "buffer": file[1].encode()}
+            for file in files
+        ]
+    )
+
+
+def ask(page, text):
+    page.get_by_role("textbox", name="Message").fill(text)
+    page.get_by_role("button", name="Send").click()
+
+
 def row_action(page, name, action):
     page.get_by_role("button", name=f"Actions for {name}").click()
     page.get_by_role("menuitem", name=action).click()

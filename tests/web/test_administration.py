@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from support.browser import PHONE, check_page, choose, row_action, submit_dialog
+from support.browser import PHONE, check_page, choose, go, row_action, submit_dialog
 from support.people import PASSWORD
 
 
@@ -12,11 +12,6 @@ def create(page, button, values, label="Save"):
         page.get_by_role("dialog").get_by_role("textbox", name=name, exact=True).fill(value)
     if label:
         submit_dialog(page, label)
-
-
-def go(page, link):
-    page.get_by_role("navigation").get_by_role("link", name=link, exact=True).click()
-    expect(page.get_by_role("heading", name=link, level=1)).to_be_visible()
 
 
 def shown_secret(page):

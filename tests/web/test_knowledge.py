@@ -3,19 +3,9 @@ import re
 from playwright.sync_api import expect
 
 from citewell_core.sources.records import Source, SourceState, SourceType
-from support.browser import check_page, choose, row_action, submit_dialog
+from support.browser import check_page, choose, pick_files, row_action, submit_dialog
 
 HOSTILE = '<img src="/stolen" onerror="alert(1)"> ![x](/stolen) <script>alert(1)</script>'
-
-
-def add(page, *files, button="Add files"):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button, exact=True).click()
-    chooser.value.set_files(list(files))
-
-
-def file(name, text):
-    return {"name": name, "mimeType": "application/octet-stream", "buffer": text.encode()}
 
 
 def test_a_page_and_its_chunks_highlight_each_other(visit, upload, ingest_pending, handbook):
@@ -64,8 +54,12 @@ def test_failures_give_their_reason_and_can_be_retried(visit, background_worker,
     page = visit("/knowledge")
     expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
     check_page(page, "knowledge-empty")
-    add(
-        page, file("cut.pdf", "%PDF-1.7 cut"), file("a.exe", "MZ"), file("good.txt", "All is well.")
+    pick_files(
+        page,
+        "Add files",
+        ("cut.pdf", "%PDF-1.7 cut"),
+        ("a.exe", "MZ"),
+        ("good.txt", "All is well."),
     )
     failures = page.get_by_role("region", name="Failures")
     expect(failures).to_contain_text("not supported")
@@ -86,23 +80,25 @@ def test_failures_give_their_reason_and_can_be_retried(visit, background_worker,
     expect(failures).to_be_hidden()
 
 
-def test_hundreds_of_dropped_files_are_queued_with_no_worker_running(visit, client):
+def test_a_dropped_folder_of_hundreds_is_queued_with_no_worker_running(visit, client, tmp_path):
+    folder = tmp_path / "Notes" / "Old"
+    folder.mkdir(parents=True)
+    for number in range(200):
+        (folder / f"{number}.txt").write_text(f"Note {number}")
     page = visit("/knowledge")
     expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
-    dragged = page.evaluate_handle(
-        """() => {
-            const data = new DataTransfer();
-            for (let n = 0; n < 200; n++) data.items.add(new File([`Note ${n}`], `${n}.txt`));
-            return data;
-        }"""
-    )
-    page.dispatch_event("main", "dragenter", {"dataTransfer": dragged})
-    page.get_by_text("Drop files or folders to add").dispatch_event(
-        "drop", {"dataTransfer": dragged}
-    )
+
+    chromium = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(folder.parent)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
+        chromium.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 400, "data": data})
+        if step == "dragEnter":
+            page.wait_for_function("() => !document.elementFromPoint(700, 400).closest('main')")
+
     progress = page.get_by_role("region", name="Progress").get_by_role("status")
     expect(progress).to_have_text("Processing 200 files.", timeout=200_000)
-    assert len(client.get("/project/default/knowledgeSpecifications").json()) == 200
+    folders = client.get("/project/default/folders").json()
+    assert folders == [{"folder": "/Notes/Old/", "sourceCount": 200}]
 
 
 def test_a_folder_keeps_its_layout_and_loses_its_litter(visit, tmp_path):
@@ -144,11 +140,11 @@ def test_ten_thousand_sources_are_paged_filtered_and_deleted_in_bulk(visit, inst
     expect(page.get_by_text("1–50 of 9,940")).to_be_visible()
 
 
-def test_a_source_is_edited_replaced_and_deleted(visit, upload, background_worker, client):
+def test_a_source_is_edited_replaced_and_deleted(visit, upload, background_worker, client, console):
     ref = upload("prices.txt", "A ticket costs four euros.")
     page = visit(f"/knowledge/{ref}")
     expect(page.get_by_role("article")).to_contain_text("four euros")
-    add(page, file("prices.txt", "A ticket costs five euros."), button="Replace")
+    pick_files(page, "Replace", ("prices.txt", "A ticket costs five euros."))
     expect(page.get_by_role("article")).to_contain_text("five euros")
 
     page.get_by_role("tab", name="Settings").click()
@@ -166,6 +162,7 @@ def test_a_source_is_edited_replaced_and_deleted(visit, upload, background_worke
     page.get_by_role("tab", name="Content").click()
     expect(page.get_by_role("article")).to_contain_text("four euros")
 
+    console.expect(404)  # The page may be polling the source as it goes.
     page.get_by_role("button", name="Delete").click()
     submit_dialog(page, "Delete")
     expect(page.get_by_text("Drop files or a folder here")).to_be_visible()

@@ -27,7 +27,8 @@ createRoot(document.getElementById("root")!).render(
   >
     <LucideProvider size={16} strokeWidth={1.9}>
       <QueryClientProvider client={queryClient}>
-        <RouterProvider router={router} />
+        {/* Pages keep state in the address, so they must see every change of it, at once. */}
+        <RouterProvider router={router} useTransitions={false} />
         <Notifications position="bottom-left" limit={3} containerWidth={360} />
       </QueryClientProvider>
     </LucideProvider>

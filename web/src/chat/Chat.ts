@@ -77,10 +77,11 @@ export class Chat extends Store<typeof INITIAL> {
     this.socket.emit<string>(name, payload);
   }
 
-  moveTo(location: Location) {
+  /** Says where the user is, unless the server `knows`, and again after each reconnect. */
+  moveTo(location: Location, knows = false) {
     this.location = location;
     const { place, ...target } = location;
-    if (this.socket.connected) this.socket.emit(`navigate.${place}`, target);
+    if (this.socket.connected && !knows) this.socket.emit(`navigate.${place}`, target);
   }
 
   /** Shows a conversation, or with `null` an empty one. */

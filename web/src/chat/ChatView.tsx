@@ -26,6 +26,7 @@ export function ChatView({ chat, welcome, notice }: Props) {
   const hasMore = useStore(chat, "hasMore");
   const connection = useStore(chat, "connection");
   const scroller = useRef<HTMLDivElement>(null);
+  const input = useRef<HTMLTextAreaElement>(null);
   const scrollToEnd = () => scroller.current?.scrollTo({ top: 0 });
   useEffect(() => {
     if (confirmation) scrollToEnd();
@@ -55,7 +56,10 @@ export function ChatView({ chat, welcome, notice }: Props) {
             <ConfirmationCard
               key={confirmation.id}
               card={confirmation}
-              onAnswer={(approved, scope) => chat.answer(confirmation.id, approved, scope)}
+              onAnswer={(approved, scope) => {
+                chat.answer(confirmation.id, approved, scope);
+                input.current?.focus();
+              }}
             />
           )}
           {busy && !confirmation && <Loader type="dots" size="sm" color="gray" />}
@@ -71,7 +75,14 @@ export function ChatView({ chat, welcome, notice }: Props) {
           </Group>
         )}
         {notice}
-        <Composer chat={chat} onSend={scrollToEnd} />
+        <Composer
+          chat={chat}
+          inputRef={input}
+          onSend={() => {
+            scrollToEnd();
+            input.current?.focus();
+          }}
+        />
       </Stack>
     </div>
   );

@@ -1,5 +1,6 @@
 import { Group, Pill, Textarea } from "@mantine/core";
 import { ArrowUp, Paperclip, Square } from "lucide-react";
+import type { Ref } from "react";
 import { IconButton } from "@/components/IconButton";
 import { PickFiles } from "@/components/PickFiles";
 import { useStore } from "@/lib/Store";
@@ -8,7 +9,13 @@ import { attach } from "./attachments";
 import type { Chat } from "./Chat";
 import classes from "./chat.module.css";
 
-export function Composer({ chat, onSend }: { chat: Chat; onSend: () => void }) {
+interface Props {
+  chat: Chat;
+  inputRef: Ref<HTMLTextAreaElement>;
+  onSend: () => void;
+}
+
+export function Composer({ chat, inputRef, onSend }: Props) {
   const draft = useStore(chat, "draft");
   const attachments = useStore(chat, "attachments");
   const busy = useStore(chat, "busy");
@@ -37,6 +44,7 @@ export function Composer({ chat, onSend }: { chat: Chat; onSend: () => void }) {
         ))}
       </Group>
       <Textarea
+        ref={inputRef}
         variant="unstyled"
         px={6}
         autosize

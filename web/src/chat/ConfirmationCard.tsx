@@ -44,7 +44,7 @@ export function ConfirmationCard({ card, busy, onAnswer }: Props) {
           >
             <Stack gap={6} mt={4}>
               {card.scopes.map((value) => (
-                <Radio key={value} value={value} label={SCOPES[value]} />
+                <Radio size="xs" key={value} value={value} label={SCOPES[value]} />
               ))}
             </Stack>
           </Radio.Group>

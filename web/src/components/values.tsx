@@ -16,7 +16,7 @@ export function Time({ at, otherwise = "—" }: { at?: string | null; otherwise?
 const STATUSES = {
   green: "ready finished success completed enabled active approved published passed",
   red: "failed error rejected",
-  yellow: "denied pending pending_confirmation",
+  yellow: "problem denied pending pending_confirmation",
   brand: "running",
 };
 

@@ -52,6 +52,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--line": colors.dark[5],
     "--mark": "#3a3214",
     "--mantine-color-brand-light": "#173f42",
+    "--mantine-color-brand-light-hover": "#1b4b4f",
     "--mantine-color-green-light": "#1c3f29",
     "--mantine-color-red-light": "#47221f",
     "--mantine-color-yellow-light": "#3f3315",

@@ -1,6 +1,7 @@
 import { Button, Flex, Group, Stack, VisuallyHidden } from "@mantine/core";
 import { SquarePen } from "lucide-react";
 import { useEffect } from "react";
+import { useLocation } from "react-router";
 import { DocumentTitle } from "@/components/Page";
 import { Failure } from "@/components/states";
 import { useUrlState } from "@/lib/useUrlState";
@@ -43,9 +44,10 @@ export default function ChatPage() {
 }
 
 function useConversationInAddress() {
-  const [params, change] = useUrlState();
-  const named = params.get("c");
+  const [, change] = useUrlState();
+  const location = useLocation();
   useEffect(() => {
+    const named = new URLSearchParams(location.search).get("c");
     if (named) assistant.open(named);
     let written = named;
     const write = () => {
@@ -56,5 +58,5 @@ function useConversationInAddress() {
     };
     write();
     return assistant.subscribe(write);
-  }, [named, change]);
+  }, [location, change]);
 }

@@ -1,7 +1,7 @@
 import { Button, Group, NavLink, Stack, Text, TextInput } from "@mantine/core";
 import { History, Pencil, SquarePen } from "lucide-react";
 import { useState } from "react";
-import { api, byId, useApi, type Schemas } from "@/api/client";
+import { api, useApi, type Schemas } from "@/api/client";
 import { ActionMenu } from "@/components/ActionMenu";
 import { deleteAction, openDialog, openForm } from "@/components/dialogs";
 import { IconButton } from "@/components/IconButton";
@@ -85,11 +85,17 @@ function rename({ id, title }: Conversation) {
     title: "Rename conversation",
     initial: { title },
     fields: (field) => <TextInput label="Title" required data-autofocus {...field("title")} />,
-    submit: (body) => api.PUT("/ai/conversations/{id}", { ...byId(id), body }),
+    submit: (body) =>
+      api.PUT("/ai/conversations/{conversationId}", {
+        params: { path: { conversationId: id } },
+        body,
+      }),
   });
 }
 
 async function remove(id: string) {
   if (assistant.state.conversationId === id) assistant.open(null);
-  await api.DELETE("/ai/conversations/{id}", byId(id));
+  await api.DELETE("/ai/conversations/{conversationId}", {
+    params: { path: { conversationId: id } },
+  });
 }

@@ -72,7 +72,14 @@ function Panel() {
           Assistant
         </Text>
         <ConversationButtons />
-        <IconButton icon={Maximize2} label="Open as a page" onClick={() => navigate(CHAT_PATH)} />
+        <IconButton
+          icon={Maximize2}
+          label="Open as a page"
+          onClick={async () => {
+            await navigate(CHAT_PATH);
+            close();
+          }}
+        />
         <IconButton icon={X} label="Close the assistant" onClick={close} />
       </Group>
       <Suspense fallback={<Loading />}>

@@ -13,7 +13,10 @@ export default function Feedback({ chat, message }: SlotProps["messageActions"])
   const { id } = message;
   const give = (feedback: "up" | "down" | null) =>
     api
-      .PUT("/ai/messages/{id}/feedback", { params: { path: { id } }, body: { feedback } })
+      .PUT("/ai/messages/{messageId}/feedback", {
+        params: { path: { messageId: id } },
+        body: { feedback },
+      })
       .then(() => chat.changeMessage(id, { feedback }), notifyFailed);
   return CHOICES.map(([value, icon, label]) => {
     const given = message.feedback === value;

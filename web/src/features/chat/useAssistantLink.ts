@@ -1,23 +1,28 @@
 import { useEffect } from "react";
-import { useLocation, useNavigate, useSearchParams } from "react-router";
+import { useLocation, useNavigate, useNavigationType, useSearchParams } from "react-router";
 import { queryClient, refresh } from "@/api/client";
 import { onChange } from "@/chat/changes";
 import { addressOf, placeAt } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { assistant, drawer } from "./assistant";
 
+const FOLLOWING = "following the assistant";
+
 /** Keeps the assistant and the app in step: each follows where the other goes and what it does. */
 export function useAssistantLink() {
   const { project, can } = useSession();
   const allowed = can("ai:chat:use");
   const navigate = useNavigate();
-  const { place = "chat", ref } = placeAt(useLocation().pathname) ?? {};
+  const { pathname, state } = useLocation();
+  const { place = "chat", ref } = placeAt(pathname) ?? {};
+  // The assistant may have moved on already, so its own moves are not reported back to it.
+  const known = useNavigationType() !== "POP" && state === FOLLOWING;
   const page = Math.trunc(Number(useSearchParams()[0].get("page"))) || undefined;
   const [projectId, accountId] = [project?.id, project?.accountId];
 
   useEffect(
-    () => assistant.moveTo({ place, ref, page, projectId, accountId }),
-    [place, ref, page, projectId, accountId],
+    () => assistant.moveTo({ place, ref, page, projectId, accountId }, known),
+    [place, ref, page, projectId, accountId, known],
   );
 
   useEffect(() => (allowed ? assistant.connect() : undefined), [allowed]);
@@ -37,8 +42,8 @@ export function useAssistantLink() {
         if (!type.startsWith("render.")) return;
         const address = addressOf(type.replace("render.", ""), payload as object);
         if (!address) return;
-        drawer.set({ open: true });
-        void navigate(address);
+        if (type !== "render.chat") drawer.set({ open: true });
+        void navigate(address, { state: FOLLOWING });
         void refresh();
       }),
     [navigate],

@@ -163,5 +163,6 @@ function NameOf({ source }: { source: Source }) {
 function StatusOf({ source }: { source: Source }) {
   const ingestion = useActiveIngestions().data?.items.find(({ ref }) => ref === source.ref);
   if (ingestion) return <StageOf ingestion={ingestion} />;
+  if (source.problem) return <Status value="problem" />;
   return <Status value={source.state === "pending" ? "waiting" : source.live ? "live" : "ready"} />;
 }

@@ -69,8 +69,13 @@ export default function SearchPage() {
       </Group>
       {query ? (
         <Loaded query={search}>
-          {({ hits }) => (
+          {({ hits, unread }) => (
             <Stack gap="sm">
+              {unread?.map(({ ref, name, reason }) => (
+                <Text key={ref} size="sm" c="dimmed">
+                  {name} could not be read: {reason}
+                </Text>
+              ))}
               <Hits hits={hits} />
               {hits.length === topK && topK < MOST && (
                 <Button variant="default" mx="auto" onClick={() => change({ top: topK + STEP })}>

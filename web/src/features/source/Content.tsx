@@ -8,12 +8,10 @@ import { useChunks, usePosition, type Reading } from "./useChunks";
 
 export default function Content({ source }: { source: Schemas["SourceView"] }) {
   const { revision = source.revision, change } = usePosition();
-  if (source.revision === 0) {
+  if (source.revision === 0 && !source.live) {
     return (
-      <Empty icon={FileText} title="Nothing is stored">
-        {source.live
-          ? "This page is read afresh for every search."
-          : "Its passages appear here once it has been processed."}
+      <Empty icon={FileText} title="Not read yet">
+        Its passages appear here once it has been processed.
       </Empty>
     );
   }

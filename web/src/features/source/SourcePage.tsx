@@ -82,7 +82,9 @@ function Actions({ source, canEdit }: Props & { canEdit: boolean }) {
           variant="default"
           size={36}
           onClick={() =>
-            deleteSources(projectId, [source.ref], source.name, () => navigate("/knowledge"))
+            deleteSources(projectId, [source.ref], source.name, () =>
+              navigate("/knowledge", { flushSync: true }),
+            )
           }
         />
       )}
