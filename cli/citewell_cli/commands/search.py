@@ -9,7 +9,7 @@ from citewell_cli.local import ProjectOption, UserOption, acting_locally
 from citewell_cli.terminal import plain
 
 if TYPE_CHECKING:
-    from citewell_core.sources.search import SearchHit
+    from citewell_core.sources.passages import SearchHit
 
 app = typer.Typer()
 
@@ -32,6 +32,8 @@ def search(
     request = SearchRequest(query=query, top_k=top_k, tags=tag or [], types=types or [])
     with acting_locally(user) as ctx:
         response = search_sources(ctx, project, request)
+    for page in response.unread:
+        typer.echo(plain(f"{page.name} was left out: {page.reason}"), err=True)
     if as_json:
         typer.echo(response.model_dump_json())
     elif not response.hits:
