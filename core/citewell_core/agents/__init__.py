@@ -1,0 +1,1 @@
+"""Agents: their revisions, their knowledge and their conversations."""

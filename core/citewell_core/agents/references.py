@@ -1,0 +1,50 @@
+"""The `@knowledge:{ref};` references by which an agent's text names its sources."""
+
+import re
+from collections.abc import Collection
+
+from sqlalchemy import select
+
+from citewell_core.agents.records import AgentRevision
+from citewell_core.context import Context
+from citewell_core.sources.access import LISTED, readable
+from citewell_core.sources.records import Source
+
+# People and models copy the braces from the manual, add a space, or drop the semicolon.
+_REFERENCE = re.compile(r"@knowledge:(?: (?=[0-9a-f]{16}\b))?\{?([a-z0-9_-]+)\}?;?", re.IGNORECASE)
+
+
+def reference_to(ref: str) -> str:
+    return f"@knowledge:{ref.lower()};"
+
+
+def repair(text: str) -> str:
+    return _REFERENCE.sub(lambda found: reference_to(found[1]), text)
+
+
+def without_reference(text: str, ref: str) -> str:
+    return text.replace(reference_to(ref), "").strip()
+
+
+def refs_of(revision: AgentRevision) -> list[str]:
+    return list(dict.fromkeys(_REFERENCE.findall(revision.instructions)))
+
+
+def readable_names(ctx: Context, project_id: str, refs: Collection[str]) -> dict[str, str]:
+    """A source that is hidden from the caller is missing, like one that never existed."""
+    if not refs:
+        return {}
+    known = select(Source.ref, Source.name).where(
+        Source.ref.in_(refs), Source.state.in_(LISTED), readable(ctx.actor, project_id)
+    )
+    return {row.ref: row.name for row in ctx.db.execute(known)}
+
+
+def spell_out(text: str, names: dict[str, str]) -> str:
+    """As the model reads it."""
+
+    def spelled(found: re.Match[str]) -> str:
+        ref = found[1]
+        return f"the source {names[ref]!r} (ref {ref})" if ref in names else "an unavailable source"
+
+    return _REFERENCE.sub(spelled, text)

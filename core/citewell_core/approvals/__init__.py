@@ -1,0 +1,1 @@
+"""Approval of an agent's revision before it is published."""
