@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
     JSON,
+    URL,
     DateTime,
     Dialect,
     Engine,
@@ -30,7 +31,14 @@ from citewell_core.settings import Settings
 
 SQLITE_FILE = "citewell.db"
 _LOCK_WAIT_SECONDS = 60
-_CONNECT_WAIT_SECONDS = 3
+_POOL_WAIT_SECONDS = 5
+_IDLE_CONNECTIONS = 10
+_TIME_LIMITS = {
+    "connect_timeout": "3",
+    "tcp_user_timeout": "4000",
+    "keepalives_idle": "3",
+    "keepalives_interval": "1",
+}
 
 
 def now() -> datetime:
@@ -88,17 +96,26 @@ def upsert(db: Session, record: type[Record]) -> sqlite.Insert | postgresql.Inse
     return sqlite.insert(record) if is_sqlite else postgresql.insert(record)
 
 
+def postgres_url(settings: Settings) -> URL | None:
+    """With time limits, unless it sets its own, so that a lost server is noticed in seconds."""
+    url = settings.database_url and make_url(settings.database_url.get_secret_value())
+    if not url or url.get_backend_name() == "sqlite":
+        return None
+    return url.set(drivername="postgresql+psycopg", query={**_TIME_LIMITS, **url.query})
+
+
 def connect(settings: Settings) -> Engine:
+    if url := postgres_url(settings):
+        return create_engine(
+            url,
+            pool_pre_ping=True,
+            pool_size=_IDLE_CONNECTIONS,
+            max_overflow=settings.database_connections - _IDLE_CONNECTIONS,
+            pool_timeout=_POOL_WAIT_SECONDS,
+            hide_parameters=True,
+        )
     if settings.database_url:
         url = make_url(settings.database_url.get_secret_value())
-        if url.get_backend_name() != "sqlite":
-            return create_engine(
-                url.set(drivername="postgresql+psycopg"),
-                connect_args={"connect_timeout": _CONNECT_WAIT_SECONDS},
-                pool_pre_ping=True,
-                max_overflow=25,
-                hide_parameters=True,
-            )
     else:
         url = make_url("sqlite://").set(database=str(settings.home / SQLITE_FILE))
     engine = create_engine(

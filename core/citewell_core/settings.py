@@ -1,5 +1,6 @@
 """Settings as plain data, read from CITEWELL_* environment variables."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -22,6 +23,8 @@ class Settings(EnvironmentSettings):
 
     home: Path = user_data_path("citewell")
     database_url: SecretStr | None = None
+    database_connections: int = Field(default=30, ge=10)
+    redis_url: SecretStr | None = None
 
     ocr: bool = True
     tesseract_languages: str | None = None
@@ -40,6 +43,18 @@ class Settings(EnvironmentSettings):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
+    @field_validator("database_url")
+    @classmethod
+    def _known_database(cls, url: SecretStr | None) -> SecretStr | None:
+        return _with_scheme(
+            url, r"postgres(ql)?(\+\w+)?|sqlite", "postgresql://user:password@host/name"
+        )
+
+    @field_validator("redis_url")
+    @classmethod
+    def _known_redis(cls, url: SecretStr | None) -> SecretStr | None:
+        return _with_scheme(url, "rediss?", "redis://host:6379/0")
+
     @property
     def parse_options(self) -> ParseOptions:
         return ParseOptions(
@@ -56,3 +71,9 @@ class Settings(EnvironmentSettings):
 
 def reveal(secret: SecretStr | None) -> str | None:
     return secret.get_secret_value() if secret else None
+
+
+def _with_scheme(url: SecretStr | None, scheme: str, example: str) -> SecretStr | None:
+    if url and not re.match(f"({scheme})://", url.get_secret_value()):
+        raise ValueError(f"Give an address such as {example}.")
+    return url
