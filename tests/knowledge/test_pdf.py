@@ -143,9 +143,11 @@ def test_typed_text_on_a_scan_stays_exact_and_does_not_hide_the_scan(tmp_path):
     pdf = add_scan(writer(), scan(NOTICE))
     pdf.pages[0].merge_page(typed.pages[0])
     document = read(tmp_path, pdf)
-    assert (
-        to_markdown(document).split() == " ".join(["Щж 7 The gate closes at dusk.", *stamp]).split()
-    )
+    assert [block.text for block in document.blocks] == [
+        "Щж 7",
+        "The gate closes at dusk.",
+        " ".join(stamp),
+    ]
     assert not document.warnings
 
 

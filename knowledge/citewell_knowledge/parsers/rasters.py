@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import pypdfium2
 from PIL import Image, ImageOps
@@ -59,7 +59,7 @@ def image_page(image: Image.Image, number: int, limits: Limits) -> Image.Image:
     page = ImageOps.exif_transpose(image)
     if page.mode.startswith(("I", "F")):  # Converting deep grey directly would clip it to white.
         page = page.convert("F")
-        brightest = max(1.0, page.getextrema()[1])  # type: ignore[type-var]
+        brightest = max(1.0, cast(float, page.getextrema()[1]))
         page = page.point(lambda value: value * (255 / brightest))
     if page.has_transparency_data:
         page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))

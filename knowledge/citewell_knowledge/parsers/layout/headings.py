@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewell_knowledge.document import BlockKind
+from citewell_knowledge.parsers.layout.margins import EDGE
 from citewell_knowledge.parsers.layout.model import Part, Style
 from citewell_knowledge.parsers.layout.patterns import BULLETS, CAPTION, LEADER, SENTENCE_END
 
@@ -18,6 +19,7 @@ _DIVISION = re.compile(
     r"(?:(?P<major>part|chapter|appendix|annex)|item|note|article|section)\s(?:\d+[a-z]?|[ivx]+|[a-z])\b(?!\.\d)",
     re.IGNORECASE,
 )
+_CHAPTER = re.compile(r"(?:chapter|part) (?:\d+|[ivx]+)[.:]?", re.IGNORECASE)
 _TEXT_KINDS = (BlockKind.PARAGRAPH, BlockKind.LIST_ITEM)
 _DEEPEST = 6
 
@@ -96,6 +98,8 @@ def _is_heading(part: Part, following: list[Part], body: Style) -> bool:
         return False
     if not following or len(part.lines) > 3 or len(text) > 120:
         return False
+    if _CHAPTER.fullmatch(text) and part.heights[0] > EDGE:
+        return True
     if style.bold and (not plain.bold or style.font != plain.font):
         return True
     return _opens_a_passage(part, following[0], plain)
@@ -125,17 +129,20 @@ def _is_title_case(text: str) -> bool:
 def _opens_a_passage(part: Part, below: Part, plain: Style) -> bool:
     """A line that is neither larger nor bold needs another sign, and a paragraph right below."""
     text = part.text
-    if len(below.text) < 80 or not below.text[0].isupper() or below.page != part.page:
+    if len(below.text) < 55 or not below.text[0].isupper() or below.page != part.page:
         return False
-    if SENTENCE_END.search(text) or part.heights[0] < 0.07 or len(text) < 6:
+    if SENTENCE_END.search(text) or part.heights[0] < 0.04:
         return False
     distinct = part.style.font != below.style.font or part.style.size > 1.05 * plain.size
-    distinct |= part.body is not None and len(text) < 50  # OCR cannot tell bold or italic type.
+    estimated = part.body is not None and len(text) < 50  # OCR cannot tell bold or italic type.
     if numbering := _NUMBERING.match(text):
-        return distinct or bool(numbering[2])
-    flush = abs(part.boxes[0].left - below.boxes[0].left) < 0.01
+        return distinct or estimated or bool(numbering[2])
     single = part.kind is BlockKind.PARAGRAPH and len(part.lines) == 1 and len(text) < 70
-    return text.isupper() or (single and flush and (distinct or _is_title_case(text)))
+    if single and distinct and abs(part.left - below.left) < 4 * plain.size:
+        return True
+    flush = single and abs(part.left - below.left) < 0.6 * plain.size
+    marked = text.isupper() or (flush and (estimated or _is_title_case(text)))
+    return marked and len(text) > 5 and part.heights[0] > 0.07
 
 
 def _look(part: Part) -> _Look:

@@ -13,7 +13,8 @@ from citewell_knowledge.document import BlockKind
 from citewell_knowledge.parsers.layout.model import Part, Style
 
 _PAGE_NUMBER = re.compile(
-    r"[-–—\s]*(?:page\s)?(?:\d{1,3}|[ivx]{1,6})(?:\s?(?:/|of)\s?\d{1,4})?[-–—\s]*", re.IGNORECASE
+    r"[-–—\s]*(?:page\s|[a-z]-)?(?:\d{1,3}|[ivx]{1,6})(?:\s?(?:/|of)\s?\d{1,4})?[-–—\s]*",
+    re.IGNORECASE,
 )
 _COUNTER = re.compile(r"(?<![\d.,])\d{1,4}(?!\d|[.,]\d)")
 _NUMBER_LABEL = re.compile(r"(?:#|\b(?:no|nr|number|id|ref|invoice|order|receipt))[\s.:-]*$")

@@ -151,6 +151,7 @@ class Part:
     level: int = 0
     table: Table | None = None
     heights: tuple[float, float] = (0.5, 0.5)  # Its top and bottom, as shares of the upright page.
+    left: float = 0  # In its frame.
     in_margin: bool = False  # On a line that is placed and built like a header or footer.
     tabular: bool = False  # Ends in a separate field, as an entry of a table of contents does.
     uniform: bool = True  # Set in one style throughout.

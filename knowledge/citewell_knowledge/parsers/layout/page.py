@@ -128,7 +128,7 @@ def _paragraphs(lines: list[Line], frame: Frame) -> Iterator[Part]:
         texts = [run.text for run in runs]
         part = Part(BlockKind.PARAGRAPH, join_lines(texts), style, [frame.box(area)], texts)
         part.tabular = ends_in_a_field(runs[-1])
-        part.heights = frame.heights(area)
+        part.left, part.heights = area.left, frame.heights(area)
         part.uniform = len(runs) < 5 and all(
             run.style.bold == style.bold and is_uniform(run) for run in runs
         )

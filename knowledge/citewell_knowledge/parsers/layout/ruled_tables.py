@@ -91,7 +91,7 @@ def _lattices(across: list[Rect], down: list[Rect]) -> Iterator["_Lattice"]:
             groups.append((crossed.union(*(group[0] for group in joined)), verticals))
     for horizontals, verticals in groups:
         lattice = _Lattice(list(horizontals), verticals)
-        if len(lattice.xs) > 2 and len(lattice.ys) > 2:
+        if len(lattice.xs) > 2 and len(lattice.ys) > 2 and lattice.is_regular:
             yield lattice
 
 
@@ -102,6 +102,24 @@ class _Lattice:
         self.area = (right - left) * (bottom - top)
         self.xs = _distinct([left, right, *(rule.left for rule in down)], 2 * _SLACK)
         self.ys = _distinct([top, bottom, *(rule.top for rule in across)], 2 * _SLACK)
+
+    @property
+    def is_regular(self) -> bool:
+        """A table's inner lines mostly run right through it; those of boxes and drawings do not."""
+        left, top, right, bottom = self._bounds
+        down = sum(
+            rule.bottom - rule.top for rule in self._down if self.xs[1] <= rule.left < self.xs[-1]
+        )
+        across = sum(
+            rule.right - rule.left for rule in self._across if self.ys[1] <= rule.top < self.ys[-1]
+        )
+        return (
+            min(
+                down / (bottom - top) / (len(self.xs) - 2),
+                across / (right - left) / (len(self.ys) - 2),
+            )
+            > 0.4
+        )
 
     def holds(self, run: Run) -> bool:
         left, top, right, bottom = self._bounds

@@ -22,8 +22,9 @@ def find_rules(image: Image.Image, frame: Frame) -> list[Rect]:
         _pixels(east - west, south - north),
         borderMode=cv2.BORDER_REPLICATE,
     )
-    ink = cv2.adaptiveThreshold(
-        upright, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 21, 20
+    # Only thin dark strokes: the edge of a dark area is no line.
+    ink = (cv2.morphologyEx(upright, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8)) > 35).astype(
+        np.uint8
     )
     rules = []
     length = _SHORTEST * _PIXELS_PER_UNIT + 1

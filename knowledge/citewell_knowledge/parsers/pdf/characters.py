@@ -10,6 +10,7 @@ _MEANINGLESS = "\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd\uffff"
 _NONSENSE = re.compile(f"[{_MEANINGLESS}]")
 _INVISIBLE = re.compile(f"[{_MEANINGLESS}\u200b\u200e\u200f\ufeff]|\xad(?!$)")
 _PRIVATE_BULLET = re.compile("[\ue000-\uf8ff\ufffd](?: |$)")
+_SYMBOL_BULLET = re.compile(f"[§{_MEANINGLESS}](?: |$)")
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff]+")
 _LOOSE_ACCENT = re.compile("([´¨ˆ˜ˇ˚¸])([a-zA-Zı])")  # As TeX draws an accented letter.
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˚¸", "\u0301\u0308\u0302\u0303\u030c\u030a\u0327", strict=True))
@@ -57,7 +58,8 @@ def _tidy(word: Word) -> bool:
     text = word.text
     if text.isascii() and text.isprintable():
         return True
-    if _PRIVATE_BULLET.match(text) or (text == "§" and _SYMBOL_FONT.search(word.style.font)):
+    symbol = _SYMBOL_BULLET.match(text) and _SYMBOL_FONT.search(word.style.font)
+    if symbol or _PRIVATE_BULLET.match(text):
         text = "•" + text[1:]
     text = _INVISIBLE.sub("", text.replace("\ufffe", "-").replace("\xa0", " "))
     text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
