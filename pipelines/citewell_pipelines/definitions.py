@@ -32,8 +32,9 @@ REINDEX = define_asset_job(
 )
 
 
-@logger(description="Events go to the run's log in Dagster, and not to the terminal as well.")
+@logger
 def silent_logger(_context: InitLoggerContext) -> logging.Logger:
+    """Events go to the run's log in Dagster, and not to the terminal as well."""
     return logging.Logger("citewell.run", logging.CRITICAL + 1)
 
 

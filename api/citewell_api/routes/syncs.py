@@ -19,15 +19,15 @@ def save_sync(ctx: Caller, project_id: ProjectId, details: NewSync) -> SyncView:
     return syncs.save_sync(ctx, project_id, details)
 
 
-@router.post("/{sync_id}/held")
+@router.post("/{id}/held")
 def decide_held_removals(
-    ctx: Caller, project_id: ProjectId, sync_id: str, decision: HeldDecision
+    ctx: Caller, project_id: ProjectId, id: str, decision: HeldDecision
 ) -> SyncView:
     """Settles the sources whose files are gone, but were too many to remove unasked."""
-    return syncs.decide_held(ctx, project_id, sync_id, decision)
+    return syncs.decide_held(ctx, project_id, id, decision)
 
 
-@router.delete("/{sync_id}", status_code=204)
-def stop_sync(ctx: Caller, project_id: ProjectId, sync_id: str) -> None:
+@router.delete("/{id}", status_code=204)
+def stop_sync(ctx: Caller, project_id: ProjectId, id: str) -> None:
     """Its sources stay."""
-    syncs.stop_sync(ctx, project_id, sync_id)
+    syncs.stop_sync(ctx, project_id, id)

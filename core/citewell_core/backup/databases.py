@@ -28,10 +28,10 @@ def copy_records(source: Engine, target: Engine) -> None:
             reading.execution_options(isolation_level="REPEATABLE READ")
         migrations.upgrade(writing)
         for records in migrations.all_tables().sorted_tables:
-            _copy_table(records, reading, writing)
+            copy_table(records, reading, writing)
 
 
-def _copy_table(records: Table, reading: Connection, writing: Connection) -> None:
+def copy_table(records: Table, reading: Connection, writing: Connection) -> None:
     def keeping_null(name: str) -> JSON:
         return JSON(none_as_null=bool(records.c[name].nullable))
 

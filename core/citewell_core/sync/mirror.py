@@ -1,6 +1,5 @@
 """One pass over a folder. Each file has a transaction of its own, so a pass can stop anywhere."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -9,7 +8,6 @@ from datetime import timedelta
 from itertools import islice
 from pathlib import Path, PurePath
 
-from filelock import FileLock
 from sqlalchemy import delete, func, select
 
 from citewell_core.context import Context, acting_as
@@ -18,6 +16,7 @@ from citewell_core.editing import assign
 from citewell_core.errors import CitewellError, Denied, Invalid, TooLarge
 from citewell_core.ingestion.records import Revision
 from citewell_core.installation import Installation
+from citewell_core.locks import exclusive
 from citewell_core.refusals import as_refusal
 from citewell_core.sources.access import LISTED
 from citewell_core.sources.paths import ingest_path
@@ -48,8 +47,7 @@ class Report:
 
 def mirror(installation: Installation, sync: Sync, *, watching: bool) -> Report:
     """`watching` waits for files that are still being written, and does not retry failures."""
-    name = hashlib.sha256(sync.project_id.encode()).hexdigest()[:16]
-    with FileLock(installation.settings.home / f"sync-{name}.lock"):
+    with exclusive(installation, f"sync-{sync.project_id}"):
         try:
             return _Pass(installation, sync, watching).run()
         except CitewellError as error:
