@@ -60,6 +60,7 @@ _PLAIN_LETTERS = str.maketrans(
 _GROUPED_NUMBER = re.compile(
     r"[1-9](?<![0-9].)(?<![0-9][.,].)[0-9]{0,2}([,.'’])[0-9]{3}(?:\1[0-9]{3})*(?![0-9]|\1[0-9])"
 )
+_NUMBER_SPACE = re.compile("(?<=[0-9])[\u00a0\u2009\u202f](?=[0-9])")
 _EXTENSION = regex.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _HASH = regex.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f-]{20,}\b", regex.IGNORECASE)
 
@@ -111,7 +112,8 @@ def _fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     # As a symbol it ends a word; decomposed, it would extend the word by "tm".
-    decomposed = unicodedata.normalize("NFKD", text.replace("™", " ")).casefold()
+    text = _NUMBER_SPACE.sub("'", text.replace("™", " "))
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
     plain = _ACCENT.sub("", decomposed).translate(_PLAIN_LETTERS)
     plain = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), plain)
     return unicodedata.normalize("NFC", plain)

@@ -121,7 +121,7 @@ class ElasticsearchIndex:
             return {}
         conditions = _in_scope(scope, scope.floors)
         if keywords.phrase:
-            conditions.append({"match_phrase": {Field.WORDS: " ".join(keywords.phrase)}})
+            conditions.append({"match_phrase": {Field.WORDS: {"query": " ".join(keywords.phrase)}}})
         query = {
             "filter": conditions,
             "should": [
@@ -149,7 +149,11 @@ class ElasticsearchIndex:
 
     def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
         hits = self._search(
-            {"query": _with_keys(keys), "size": len(keys), "_source": ["content", "metadata"]}
+            {
+                "query": _with_keys(keys),
+                "size": len(keys),
+                "_source": {"includes": ["content", "metadata"]},
+            }
         )
         return {layout.key_of(hit["_id"]): layout.chunk_of(hit["_source"]) for hit in hits}
 
@@ -177,8 +181,8 @@ class ElasticsearchIndex:
     def _recorded_model(self) -> str | None:
         indices = self._reader.indices.get_mapping(index=self._name, ignore_unavailable=True)
         for index in indices.body.values():
-            if model := index["mappings"].get("_meta", {}).get(layout.MODEL):
-                return str(model)
+            if ours := index["mappings"].get("_meta", {}).get("citewell"):
+                return str(ours["model"])
             raise KnowledgeError(
                 f"The Elasticsearch index {self._name} was not created by Citewell, which will not "
                 "change it. Name another index, or delete that one yourself."
@@ -229,7 +233,7 @@ def _knn(vector: Vectors, conditions: list[Json], limit: int, floor: float) -> J
 
 
 def _in_scope(scope: Scope, build_ids: Collection[str]) -> list[Json]:
-    return [{"term": {layout.PROJECT: scope.project_ref}}, _in_builds(build_ids)]
+    return [{"term": {layout.PROJECT: {"value": scope.project_ref}}}, _in_builds(build_ids)]
 
 
 def _in_builds(build_ids: Collection[str]) -> Json:

@@ -12,7 +12,6 @@ from citewell_knowledge.metadata import chunk_metadata
 
 BUILD = "metadata.buildId"
 PROJECT = "metadata.projectRef"
-MODEL = "citewell_model"
 
 _CHUNK = TypeAdapter(Chunk)
 
@@ -20,7 +19,7 @@ _CHUNK = TypeAdapter(Chunk)
 def mappings(model: str, dimensions: int) -> dict[str, Any]:
     analysed_by_us = {"type": "text", "analyzer": "whitespace"}
     return {
-        "_meta": {MODEL: model},
+        "_meta": {"citewell": {"model": model}},
         "dynamic": "false",
         # Indexed but not returned, so that an outside reader finds only the fields it knows.
         "_source": {"excludes": list(Field)},

@@ -127,8 +127,9 @@ class _View:
 class VectorScan:
     """Keeps in memory the vectors of the builds that were searched, reading each file once."""
 
-    def __init__(self, files: VectorFiles) -> None:
+    def __init__(self, files: VectorFiles, slab_rows: int = SLAB_ROWS) -> None:
         self._files = files
+        self._slab_rows = slab_rows
         self._slabs: list[_Slab] = []
         self._views: WeakKeyDictionary[Scope, _View] = WeakKeyDictionary()
         self._lock = threading.Lock()
@@ -165,7 +166,7 @@ class VectorScan:
 
     def _append(self, build_id: str, codes: NDArray[np.int8], scales: Vectors) -> None:
         if not self._slabs or self._slabs[-1].used + len(codes) > len(self._slabs[-1].codes):
-            size = max(SLAB_ROWS, len(codes))
+            size = max(self._slab_rows, len(codes))
             self._slabs.append(
                 _Slab(np.empty((size, codes.shape[1]), np.int8), np.empty(size, np.float32))
             )
