@@ -129,6 +129,7 @@ def run_replace(server: Server, pdfs: list[Path]) -> None:
     time.sleep(SETTLING_SECONDS)
     before = cpu_seconds(server.process)
     first = server.upload("long.pdf", contents[0])
+    time.sleep(SETTLING_SECONDS)  # So that both begin with no general worker running.
     between = cpu_seconds(server.process)
     second = server.upload("long.pdf", contents[1], first.ref)
     show(

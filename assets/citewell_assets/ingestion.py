@@ -1,13 +1,14 @@
 """The assets of ingestion: parsed_document → chunks → description, embeddings → published."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from dagster import (
     AssetCheckResult,
     AssetCheckSpec,
+    AssetsDefinition,
     Backoff,
     DataVersion,
     Failure,
@@ -24,16 +25,22 @@ from citewell_core.ingestion.stages import Stages
 from citewell_knowledge.errors import UnreadableDocument
 
 _PREVIEW_CHARACTERS = 500
-
-# Raise an asset's code version with any change to its output: Dagster then marks sources stale.
-_PER_SOURCE: dict[str, Any] = {
-    "partitions_def": SOURCES,
-    "group_name": "ingestion",
-    "retry_policy": RetryPolicy(max_retries=3, delay=1, backoff=Backoff.EXPONENTIAL),
-}
+_RETRIES = RetryPolicy(max_retries=3, delay=1, backoff=Backoff.EXPONENTIAL)
 
 
-@asset(code_version="1", **_PER_SOURCE)
+def _stage(code_version: str, **options: Any) -> Callable[[Callable[..., Any]], AssetsDefinition]:
+    """Raise `code_version` with any change to the output: Dagster then marks sources as stale."""
+    decorate: Callable[[Callable[..., Any]], AssetsDefinition] = asset(
+        code_version=code_version,
+        partitions_def=SOURCES,
+        group_name="ingestion",
+        retry_policy=_RETRIES,
+        **options,
+    )
+    return decorate
+
+
+@_stage(code_version="1")
 def parsed_document(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     """The original as headings, paragraphs and tables, each with its page and place."""
     with _explained(stages):
@@ -52,11 +59,10 @@ def parsed_document(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     )
 
 
-@asset(
-    deps=[parsed_document],
+@_stage(
     code_version="1",
+    deps=[parsed_document],
     check_specs=[AssetCheckSpec("not_empty", asset="chunks", blocking=True)],
-    **_PER_SOURCE,
 )
 def chunks(stages: ResourceParam[Stages]) -> MaterializeResult:  # type: ignore[type-arg]
     """Passages that keep their section path and fit the embedding model's window."""
@@ -73,7 +79,7 @@ def chunks(stages: ResourceParam[Stages]) -> MaterializeResult:  # type: ignore[
     )
 
 
-@asset(deps=[chunks], code_version="1", **_PER_SOURCE)
+@_stage(code_version="1", deps=[chunks])
 def description(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     """An extractive summary and the language. A chat model's description follows later."""
     with _explained(stages):
@@ -84,7 +90,7 @@ def description(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     )
 
 
-@asset(deps=[chunks], code_version="1", **_PER_SOURCE)
+@_stage(code_version="1", deps=[chunks])
 def embeddings(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     """A vector for each chunk. Unchanged chunks keep the vector they had."""
     with _explained(stages):
@@ -101,7 +107,7 @@ def embeddings(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     )
 
 
-@asset(deps=[description, embeddings], code_version="1", **_PER_SOURCE)
+@_stage(code_version="1", deps=[description, embeddings])
 def published(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     """The build in the index, made searchable by one transaction."""
     with _explained(stages):

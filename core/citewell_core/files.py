@@ -68,7 +68,7 @@ def store_original(installation: Installation, ref: str, stream: BinaryIO) -> Or
 
 def open_original(installation: Installation, ref: str, hash: str) -> BinaryIO:
     try:
-        return cast(BinaryIO, (originals_folder(installation, ref) / hash).open("rb"))
+        return (originals_folder(installation, ref) / hash).open("rb")
     except FileNotFoundError:
         raise NotFound("The original file is no longer stored.") from None
 
@@ -133,7 +133,7 @@ def _draft_in(folder: Location) -> Iterator[Location]:
 @contextmanager
 def _durable(location: Location) -> Iterator[BinaryIO]:
     with location.open("wb") as file:
-        yield cast(BinaryIO, file)
+        yield file
         if isinstance(location, Path):
             file.flush()
             os.fsync(file.fileno())

@@ -82,13 +82,13 @@ def claim(installation: Installation, holder: str, appetite: Appetite = ANYTHING
 def _most_urgent(db: Session, appetite: Appetite) -> Lease | None:
     def first(query: Select[Revision]) -> Lease | None:
         found = db.scalar(query.limit(1))
-        return found and Lease(
-            subject=found.source_ref, run_id=str(uuid.uuid4()), revision_id=found.id
-        )
+        if found is None:
+            return None
+        return Lease(subject=found.source_ref, run_id=str(uuid.uuid4()), revision_id=found.id)
 
     def requested() -> Lease | None:
         run = db.scalar(claimable_runs().order_by(RequestedRun.created_at).limit(1))
-        return run and Lease(subject=run.subject, run_id=run.run_id)
+        return Lease(subject=run.subject, run_id=run.run_id) if run else None
 
     if appetite.max_bytes is not None:
         # Newest first, so that one upload passes a flood of them. The other workers go in order.

@@ -4,6 +4,7 @@ So any selection of the assets can run: a stage whose input was not made in this
 stored document, and derives the rest again.
 """
 
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -54,6 +55,7 @@ class Stages:
 
     def parse(self) -> Document:
         """Parses a published revision afresh. One that was interrupted takes up its stored work."""
+        threading.Thread(target=self._load_model_meanwhile, daemon=True).start()
         if self.attempt.is_rebuild:
             self.document = self._parse_original()
         return self.document
@@ -121,6 +123,10 @@ class Stages:
     def embedder(self) -> Embedder:
         return indexing.embedder_of(self._installation, self.attempt.index)
 
+    def _load_model_meanwhile(self) -> None:
+        with suppress(Exception):  # The next stage meets the same error, and reports it.
+            indexing.embedder_of(self._installation, self.attempt.index)
+
     def _parse_original(self) -> Document:
         if not self.attempt.revision.content_hash:
             self._fetch_page()
@@ -157,8 +163,8 @@ class Stages:
         # The same text keeps its description, which may be a chat model's.
         summary = None if same_text and source.description else self._summary or self.describe()
         return Outcome(
-            description=summary and summary.description.replace("\0", ""),
-            language=summary and summary.language,
+            description=summary.description.replace("\0", "") if summary else None,
+            language=summary.language if summary else None,
             wants_description=self._summary is not None if is_rebuild else not same_text,
             page_count=self.document.page_count,
             warnings=list(self.document.warnings),
