@@ -55,7 +55,7 @@ class Answer:
         self._requester, self._briefing = opening.requester, opening.briefing
         self._limit = capacity(opening.provider)
         self._entries = [opening.question]
-        self._evidence = Evidence()
+        self.evidence = Evidence()
         self._bubble = self._new_bubble()
         self._started = time.monotonic()
         self._overflowed = False
@@ -171,7 +171,7 @@ class Answer:
         if result.passages is not None:
             room = self._limit - size_of_request(self._request([])) - _RESULT_FRAMING
             # Older results of this turn give way to a new one.
-            passages = self._evidence.present(result.passages, max(room, self._limit // 5))
+            passages = self.evidence.present(result.passages, max(room, self._limit // 5))
             text = f"{passages}\n\n{text}".rstrip()
         elif result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED):
             text = f"Error ({result.outcome}): {text}"
@@ -208,7 +208,7 @@ class Answer:
     async def _close_bubble(self, remember: bool = False) -> None:
         bubble, self._bubble = self._bubble, self._new_bubble()
         bubble.flush()
-        citations = self._evidence.cited_in(bubble.text)
+        citations = self.evidence.cited_in(bubble.text)
 
         def store(ctx: Context) -> None:
             if bubble.text:

@@ -79,7 +79,9 @@ class Model:
         def on_frame(text: str) -> None:
             nonlocal patience
             patience = self._settings.chat_stall_seconds
-            scope.deadline = anyio.current_time() + patience
+            deadline = anyio.current_time() + patience
+            if abs(deadline - scope.deadline) > patience / 100:  # Moving it is costly.
+                scope.deadline = deadline
             if text:
                 on_text(text)
 

@@ -38,7 +38,8 @@ _NOT_PERFORMED = "The action was not performed."
 
 def permitted_tools(ctx: ToolContext) -> list[Tool]:
     """The same rule that each call is checked against."""
-    return [tool for tool in _known_tools(ctx).values() if _objection(ctx, tool) is None]
+    answers: dict[object, bool] = {}
+    return [tool for tool in _known_tools(ctx).values() if not _objection(ctx, tool, answers)]
 
 
 def _known_tools(ctx: ToolContext) -> dict[str, Tool]:
@@ -46,7 +47,8 @@ def _known_tools(ctx: ToolContext) -> dict[str, Tool]:
     return extra | registry().tools
 
 
-def _objection(ctx: ToolContext, tool: Tool) -> str | None:
+def _objection(ctx: ToolContext, tool: Tool, answers: dict[object, bool]) -> str | None:
+    """`answers` lets the tools of one listing ask a shared condition once."""
     settings, door = ctx.installation.settings_of(AssistantSettings), ctx.requester
     if tool.domain in settings.tool_domains_off:
         return "it is switched off"
@@ -61,9 +63,9 @@ def _objection(ctx: ToolContext, tool: Tool) -> str | None:
         return "this channel is read-only"
     if tool.write and tool.write.dangerous and not door.allow_dangerous:
         return "dangerous actions are not allowed here"
-    if tool.available and not tool.available(ctx):
-        return "it is not available here"
-    return None
+    if tool.available and tool.available not in answers:
+        answers[tool.available] = tool.available(ctx)
+    return None if answers.get(tool.available, True) else "it is not available here"
 
 
 class _Proposal(Schema):
@@ -254,7 +256,7 @@ class Dispatcher:
 
 def _look_up(ctx: ToolContext, name: str) -> tuple[Tool | None, str | None]:
     tool = _known_tools(ctx).get(name)
-    return tool, _objection(ctx, tool) if tool else "there is no such tool"
+    return tool, _objection(ctx, tool, {}) if tool else "there is no such tool"
 
 
 async def _invoke(

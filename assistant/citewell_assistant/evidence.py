@@ -18,6 +18,10 @@ class Evidence:
     def __init__(self) -> None:
         self._passages: dict[tuple[str, int, int], Citation] = {}
 
+    @property
+    def retrieved(self) -> tuple[Citation, ...]:
+        return tuple(self._passages.values())
+
     def present(self, passages: list[Citation], room: int) -> str:
         """Cuts between passages. Only those that the model is shown can be cited."""
         if not passages:

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from citewell_assistant.calls import Requester, ToolContext
 from citewell_assistant.tool import Tool
+from citewell_core.conversations.schemas import Citation
 from citewell_core.installation import Installation
 
 
@@ -37,8 +40,12 @@ class TurnRecord:
     requester: Requester
     agent_id: str | None
     first_turn: bool
+    question_id: str
     message_id: str | None = None
     """The turn's last answer, once there is one."""
+    retrieved: tuple[Citation, ...] = ()
+    """Every passage that the model was shown."""
+    completed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,4 +53,6 @@ class TurnHook:
     """Each runs in a thread, and a failure is only logged. The answer waits for `before`."""
 
     before: Callable[[Installation, TurnRecord], object] | None = None
+    record: Callable[[Session, TurnRecord], object] | None = None
+    """Quick database work, committed before `loading.end` however the turn ended."""
     after: Callable[[Installation, TurnRecord], object] | None = None

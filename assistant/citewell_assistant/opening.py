@@ -15,12 +15,13 @@ from citewell_assistant.state import ChatState
 from citewell_assistant.threads import bookkeeping
 from citewell_assistant.transcript import Entry
 from citewell_core import rate_limits
-from citewell_core.context import Context, acting_as
+from citewell_core.context import Context
 from citewell_core.conversations import history
 from citewell_core.conversations.attachments import keep_attachment
 from citewell_core.conversations.records import Conversation, Speaker
 from citewell_core.errors import Invalid, NotFound, TooLarge
 from citewell_core.installation import Installation
+from citewell_core.people.actor import Actor, load_actor
 from citewell_core.people.permissions import Permission
 from citewell_core.providers.connection import ChatProvider, chat_provider
 
@@ -49,20 +50,23 @@ async def open_turn(
     """None if the message was a command, and needs no answer from the model."""
     if not message.text.strip() and not message.attachments:
         raise Invalid("The message is empty.")
+    user_id = state.requester.user_id
     files: list[AttachedFile] = []
 
-    def admit() -> None:
-        state.check_credential()
-        limit = installation.settings_of(AssistantSettings).chat_rate_per_minute
-        rate_limits.take(installation, f"chat:{state.requester.user_id}", limit, 60, "messages")
+    def admit() -> Actor | None:
+        actor = state.check_credential()
+        if state.rate_limited:
+            limit = installation.settings_of(AssistantSettings).chat_rate_per_minute
+            rate_limits.take(installation, f"chat:{user_id}", limit, 60, "messages")
+        return actor
 
     def store() -> Opening | None:
-        if not message.attachments:
-            admit()
-        with acting_as(installation, state.requester.user_id) as ctx:
+        actor = None if files else admit()
+        with installation.transaction() as db:
+            ctx = Context(installation, db, actor or load_actor(db, user_id))
             return _store(ctx, state, message, files)
 
-    if message.attachments:
+    if message.attachments:  # Admitted first, since parsing is costly.
         await bookkeeping(installation, admit)
         files = await read_attachments(installation, message.attachments)
     opening = await bookkeeping(installation, store)

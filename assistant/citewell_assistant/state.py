@@ -7,6 +7,7 @@ from citewell_assistant.calls import Requester
 from citewell_assistant.events import ManualChange
 from citewell_assistant.tool import Tool
 from citewell_core.conversations.schemas import ApprovalScope
+from citewell_core.people.actor import Actor
 
 _MAX_CHANGES = 20
 
@@ -15,8 +16,9 @@ _MAX_CHANGES = 20
 class ChatState:
     requester: Requester
     """Holds the open conversation and the place."""
-    check_credential: Callable[[], object] = lambda: None
+    check_credential: Callable[[], Actor | None] = lambda: None
     """Blocks, and raises `NotSignedIn` if the token has stopped working."""
+    rate_limited: bool = True
     _changes: list[str] = field(default_factory=list)
     _approved_tools: set[str] = field(default_factory=set)
     _all_approved: bool = False

@@ -26,6 +26,7 @@ async def bookkeeping(installation: Installation, work: Callable[[], Value]) -> 
         _QUEUE.set(queue)
     with CancelScope(shield=True):
         return await to_thread.run_sync(work, limiter=queue)
+    raise AssertionError("Nothing cancels this scope.")
 
 
 async def in_transaction(installation: Installation, work: Callable[[Session], Value]) -> Value:

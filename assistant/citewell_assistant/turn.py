@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
 from typing import Literal
 
@@ -22,6 +22,7 @@ from citewell_assistant.memory import Memory
 from citewell_assistant.opening import open_turn
 from citewell_assistant.registry import registry
 from citewell_assistant.state import ChatState
+from citewell_assistant.threads import in_transaction
 from citewell_assistant.transcript import Entry
 from citewell_assistant.waiting import CardWait
 from citewell_core.errors import NotSignedIn
@@ -86,8 +87,8 @@ class Turn:
         if history is not None:
             memory = Memory.supplied(opening.started.conversation_id, history)
             opening = replace(opening, memory=memory)
-        first_turn = opening.started.message.number == 1
-        self._record = TurnRecord(opening.requester, opening.agent_id, first_turn)
+        asked = opening.started.message
+        self._record = TurnRecord(opening.requester, opening.agent_id, asked.number == 1, asked.id)
         answer = Answer(self._installation, self._state, opening, self._emit, self.cards)
         completed = False
         try:
@@ -96,17 +97,27 @@ class Turn:
             completed = True
         finally:
             await answer.finish(completed)
-            self._record = replace(self._record, message_id=answer.last_message_id)
+            self._record = replace(
+                self._record,
+                message_id=answer.last_message_id,
+                retrieved=answer.evidence.retrieved,
+                completed=completed,
+            )
+            await self._hooks("record")
 
-    async def _hooks(self, moment: Literal["before", "after"]) -> None:
+    async def _hooks(self, moment: Literal["before", "record", "after"]) -> None:
         for hook in registry().hooks:
             if self._record and (action := getattr(hook, moment)):
                 try:
-                    await anyio.to_thread.run_sync(
-                        action, self._installation, self._record, abandon_on_cancel=True
-                    )
+                    await self._run_hook(action, self._record, moment == "record")
                 except Exception:
-                    logger.exception("A hook %s the turn failed", moment)
+                    logger.exception("A turn's %r hook failed", moment)
+
+    async def _run_hook(self, action: Callable[..., object], turn: TurnRecord, quick: bool) -> None:
+        if quick:
+            await in_transaction(self._installation, lambda db: action(db, turn))
+        else:
+            await anyio.to_thread.run_sync(action, self._installation, turn, abandon_on_cancel=True)
 
 
 async def stream_turn(

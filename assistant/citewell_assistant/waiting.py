@@ -44,8 +44,9 @@ class CardWait:
                     reason = "changed" if result.card else reason
                     self._emit(ConfirmationCancel(id=card.id, reason=reason).event())
                 if result.card is None:
-                    return result
+                    break
                 card = result.card
+        return result
 
     async def _answer(
         self, card: ConfirmationCard

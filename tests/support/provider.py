@@ -107,6 +107,8 @@ class ScriptedProvider:
         self.requests.append({"path": request.url.path, **body})
         if request.headers.get("authorization") != f"Bearer {API_KEY}":
             return _error(401, "Incorrect API key provided.")
+        if not request.headers.get("content-type", "").startswith("application/json"):
+            return _error(415, "The body must be JSON.")
         if is_chat and self.tools_need_responses and body.get("tools"):
             return _error(400, provider_rules.TOOLS_WITH_REASONING)
         check = provider_rules.check_chat if is_chat else provider_rules.check_responses

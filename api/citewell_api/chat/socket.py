@@ -6,7 +6,6 @@ from typing import Any
 
 import socketio
 from anyio import to_thread
-from pydantic import SecretStr
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -19,11 +18,7 @@ from citewell_assistant.session import Session
 from citewell_assistant.state import ChatState
 from citewell_core.installation import Installation
 from citewell_core.people.permissions import Permission
-from citewell_core.settings import EnvironmentSettings, reveal
-
-
-class RelaySettings(EnvironmentSettings):
-    redis_url: SecretStr | None = None
+from citewell_core.settings import reveal
 
 
 class ChatSocket:
@@ -31,7 +26,7 @@ class ChatSocket:
 
     def __init__(self, app: ASGIApp, installation: Installation) -> None:
         self._app, self._installation = app, installation
-        redis_url = reveal(installation.settings_of(RelaySettings).redis_url)
+        redis_url = reveal(installation.settings.redis_url)
         self._server = socketio.AsyncServer(
             async_mode="asgi",
             client_manager=socketio.AsyncRedisManager(redis_url) if redis_url else None,

@@ -74,7 +74,7 @@ def _model(provider: ChatProvider) -> tuple[OpenAIChatModel | OpenAIResponsesMod
     profile = OpenAIModelProfile(openai_supports_encrypted_reasoning_content=True)
     effort, verbosity = provider.reasoning_effort, provider.verbosity
     if provider.api is ChatApi.RESPONSES:
-        extra = {
+        extra: dict[str, object] = {
             "store": False,
             "reasoning": effort and {"effort": effort},
             "text": verbosity and {"verbosity": verbosity},

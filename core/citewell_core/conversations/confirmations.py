@@ -70,7 +70,8 @@ def settle(db: Session, token: str, result: dict[str, Any]) -> None:
 
 
 def result_of(db: Session, token: str) -> dict[str, Any] | None:
-    return db.scalar(select(Confirmation.result).filter_by(id=token))
+    confirmation = db.get(Confirmation, token)
+    return confirmation.result if confirmation else None
 
 
 def _waiting(db: Session, user_id: str, token: str) -> Confirmation:

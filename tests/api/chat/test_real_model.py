@@ -1,5 +1,7 @@
 """A turn from a real model server. It judges the protocol, and not the answer."""
 
+import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -18,7 +20,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.fixture
 def real_model(tmp_path, monkeypatch):
-    need(find_spec("transformers") and find_spec("torch"), "the `models` extra")
+    need(find_spec("transformers") and find_spec("accelerate"), "the `models` extra and accelerate")
     port, log = free_port(), tmp_path / "model.log"
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device=cpu"]
     options = ["--host=127.0.0.1", f"--port={port}", "--dtype=float32", "--default-seed=1"]
@@ -29,7 +31,9 @@ def real_model(tmp_path, monkeypatch):
             return httpx2.get(f"http://127.0.0.1:{port}/health").is_success
 
     with log.open("w") as output:
-        server = subprocess.Popen([*command, *options], stdout=output, stderr=output)
+        server = subprocess.Popen(
+            [*command, *options], stdout=output, stderr=output, process_group=0
+        )
     try:
         wait_for(is_up, 240)
         monkeypatch.setenv("CITEWELL_LLM_BASE_URL", f"http://127.0.0.1:{port}/v1")
@@ -37,7 +41,8 @@ def real_model(tmp_path, monkeypatch):
         monkeypatch.setenv("CITEWELL_LLM_CONTEXT_TOKENS", "4096")
         yield
     finally:
-        server.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)  # The model runs in a child of the server.
         server.wait()
 
 
