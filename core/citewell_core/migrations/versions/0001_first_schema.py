@@ -545,6 +545,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", name=op.f("pk_catalogue_versions")),
     )
     op.create_table(
+        "evaluations",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("latest", sa.Integer(), nullable=False),
+        sa.Column("active", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_evaluations_project_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_evaluations")),
+    )
+    op.create_index(op.f("ix_evaluations_project_id"), "evaluations", ["project_id"], unique=False)
+    op.create_table(
         "invitations",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("token_hash", sa.Text(), nullable=False),
@@ -759,6 +776,78 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_approvals_agent_id"), "approvals", ["agent_id"], unique=False)
     op.create_table(
+        "evaluation_results",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("evaluation_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("question_id", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(length=40), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["evaluation_id"],
+            ["evaluations.id"],
+            name=op.f("fk_evaluation_results_evaluation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["question_id"],
+            ["messages.id"],
+            name=op.f("fk_evaluation_results_question_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_evaluation_results")),
+    )
+    op.create_index(
+        op.f("ix_evaluation_results_conversation_id"),
+        "evaluation_results",
+        ["conversation_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_evaluation_results_due_at"), "evaluation_results", ["due_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_evaluation_results_evaluation_id_created_at"),
+        "evaluation_results",
+        ["evaluation_id", "created_at"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_evaluation_results_question_id"),
+        "evaluation_results",
+        ["question_id"],
+        unique=False,
+    )
+    op.create_table(
+        "evaluation_revisions",
+        sa.Column("evaluation_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("scope", sa.String(length=40), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=True),
+        sa.Column("instructions", sa.Text(), nullable=False),
+        sa.Column("groups", sa.JSON(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by"],
+            ["users.id"],
+            name=op.f("fk_evaluation_revisions_created_by"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["evaluation_id"],
+            ["evaluations.id"],
+            name=op.f("fk_evaluation_revisions_evaluation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("evaluation_id", "number", name=op.f("pk_evaluation_revisions")),
+    )
+    op.create_table(
         "restriction_readers",
         sa.Column("restriction_id", sa.Text(), nullable=False),
         sa.Column("principal", sa.Text(), nullable=False),
@@ -770,6 +859,23 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("restriction_id", "principal", name=op.f("pk_restriction_readers")),
     )
+    op.create_table(
+        "suites",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_suites_agent_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_suites_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suites")),
+    )
+    op.create_index(op.f("ix_suites_project_id"), "suites", ["project_id"], unique=False)
     op.create_table(
         "synced_files",
         sa.Column("sync_id", sa.Text(), nullable=False),
@@ -818,4 +924,127 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_approval_steps_approval_id"), "approval_steps", ["approval_id"], unique=False
+    )
+    op.create_table(
+        "evaluation_values",
+        sa.Column("result_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("group_name", sa.Text(), nullable=False),
+        sa.Column("element", sa.Text(), nullable=False),
+        sa.Column("type", sa.String(length=40), nullable=False),
+        sa.Column("number", sa.Double(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["result_id"],
+            ["evaluation_results.id"],
+            name=op.f("fk_evaluation_values_result_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("result_id", "position", name=op.f("pk_evaluation_values")),
+    )
+    op.create_table(
+        "suite_cases",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("suite_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("source_ref", sa.Text(), nullable=True),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("must_say", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["suite_id"], ["suites.id"], name=op.f("fk_suite_cases_suite_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suite_cases")),
+    )
+    op.create_index(op.f("ix_suite_cases_suite_id"), "suite_cases", ["suite_id"], unique=False)
+    op.create_table(
+        "suite_runs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("suite_id", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=True),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("top_k", sa.Integer(), nullable=False),
+        sa.Column("judge", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.String(length=40), nullable=False),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("dagster_run_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_suite_runs_agent_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["suite_id"], ["suites.id"], name=op.f("fk_suite_runs_suite_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_suite_runs_user_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suite_runs")),
+        sa.UniqueConstraint("dagster_run_id", name=op.f("uq_suite_runs_dagster_run_id")),
+    )
+    op.create_index(op.f("ix_suite_runs_agent_id"), "suite_runs", ["agent_id"], unique=False)
+    op.create_index(op.f("ix_suite_runs_state"), "suite_runs", ["state"], unique=False)
+    op.create_index(
+        op.f("ix_suite_runs_suite_id_created_at"),
+        "suite_runs",
+        ["suite_id", "created_at"],
+        unique=False,
+    )
+    op.create_table(
+        "suite_case_origins",
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("source_ref", sa.Text(), nullable=False),
+        sa.Column("restricted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["case_id"],
+            ["suite_cases.id"],
+            name=op.f("fk_suite_case_origins_case_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("case_id", "source_ref", name=op.f("pk_suite_case_origins")),
+    )
+    op.create_table(
+        "suite_results",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("hits", sa.JSON(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.String(length=40), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("source_ref", sa.Text(), nullable=True),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("must_say", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["suite_runs.id"], name=op.f("fk_suite_results_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suite_results")),
+    )
+    op.create_index(op.f("ix_suite_results_run_id"), "suite_results", ["run_id"], unique=False)
+    op.create_table(
+        "suite_result_origins",
+        sa.Column("result_id", sa.Text(), nullable=False),
+        sa.Column("of_answer", sa.Boolean(), nullable=False),
+        sa.Column("source_ref", sa.Text(), nullable=False),
+        sa.Column("restricted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["result_id"],
+            ["suite_results.id"],
+            name=op.f("fk_suite_result_origins_result_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("result_id", "source_ref", name=op.f("pk_suite_result_origins")),
+    )
+    op.create_index(
+        op.f("ix_suite_result_origins_result_id"),
+        "suite_result_origins",
+        ["result_id"],
+        unique=False,
     )
