@@ -25,7 +25,7 @@ class Console:
     def watch(self, context, url):
         context.on("console", lambda line: line.type == "error" and self._note(line))
         context.on("weberror", lambda thrown: self.problems.append(str(thrown.error)))
-        context.route(lambda address: not address.startswith(f"{url}/"), self._block)
+        context.route(re.compile(f"^(?!{re.escape(url)}/)"), self._block)
 
     def _note(self, line):
         refused = _REFUSED_REQUEST.match(line.text)
@@ -71,7 +71,11 @@ def check_page(page, name):
 
 
 def _findings(page, look):
-    only = {"runOnly": ["color-contrast"]} if look == "dark" else {}
+    # A theme changes only colours, and a size only what is shown and what scrolls.
+    only = {
+        "dark": {"runOnly": ["color-contrast"]},
+        "phone": {"runOnly": ["cat.keyboard", "cat.name-role-value"]},
+    }.get(look, {})
     violations = page.evaluate(
         "options => axe.run(options).then(results => results.violations)",
         {"resultTypes": ["violations"], "preload": False, **only},

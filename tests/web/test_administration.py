@@ -3,7 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from support.browser import PHONE, check_page, choose, go, row_action, submit_dialog
-from support.people import PASSWORD
+from support.people import PASSWORD, ok
+from support.provider import API_KEY, MODEL
 
 
 def create(page, button, values, label="Save"):
@@ -159,3 +160,18 @@ def test_the_api_can_be_browsed_and_tried(visit):
     page.get_by_role("button", name="Try it out").click()
     with page.expect_response("**/api/v1/health"):
         page.get_by_role("button", name="Execute").click()
+
+
+def test_editing_a_provider_keeps_its_key(provider, visit, client):
+    saved = {"name": "Ours", "baseUrl": provider.url, "model": "older", "apiKey": API_KEY}
+    ok(client.post("/ai/providers", json={"type": "custom", **saved}))
+    page = visit("/ai/provider")
+    row_action(page, "Ours", "Edit")
+    page.get_by_role("textbox", name="Model").fill(MODEL)
+    page.get_by_role("button", name="More settings").click()
+    check_page(page, "provider-form")
+    submit_dialog(page)
+    expect(page.get_by_role("row", name="Ours")).to_contain_text(MODEL)
+    row_action(page, "Ours", "Test connection")
+    expect(page.get_by_text("The model answered in")).to_be_visible()
+    assert API_KEY not in page.content()

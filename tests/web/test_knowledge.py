@@ -3,7 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from citewell_core.sources.records import Source, SourceState, SourceType
-from support.browser import check_page, choose, pick_files, row_action, submit_dialog
+from citewell_knowledge.parsers.options import MEGABYTE, Limits
+from support.browser import check_page, choose, go, pick_files, row_action, submit_dialog
 
 HOSTILE = '<img src="/stolen" onerror="alert(1)"> ![x](/stolen) <script>alert(1)</script>'
 
@@ -80,6 +81,25 @@ def test_failures_give_their_reason_and_can_be_retried(visit, background_worker,
     expect(failures).to_be_hidden()
 
 
+def test_a_file_past_the_limit_is_refused_before_it_is_sent(visit, tmp_path):
+    limit, huge = Limits().file_bytes, tmp_path / "huge.pdf"
+    with huge.open("wb") as sparse:
+        sparse.truncate(limit + 1)
+    page = visit("/knowledge")
+    pick_files(page, "Add files", huge)
+    expect(page.get_by_text(f"larger than {limit // MEGABYTE} MB")).to_be_visible()
+
+
+def test_a_table_with_empty_cells_keeps_its_columns(visit, upload, ingest_pending):
+    ref = upload("stock.csv", "Item,A,B,C,D,E\nBolt,1,2,3,4,5\nNut,6,,7,,\nPin,8,,,,9\n")
+    ingest_pending()
+    chunk = visit(f"/knowledge/{ref}").get_by_role("article")
+    expect(chunk.get_by_role("row", name="Nut").get_by_role("cell")).to_have_text(
+        ["Nut", "6", "", "7"]
+    )
+    expect(chunk).to_contain_text("Pin | 8 | E: 9")
+
+
 def test_a_dropped_folder_of_hundreds_is_queued_with_no_worker_running(visit, client, tmp_path):
     folder = tmp_path / "Notes" / "Old"
     folder.mkdir(parents=True)
@@ -116,6 +136,26 @@ def test_a_folder_keeps_its_layout_and_loses_its_litter(visit, tmp_path):
     check_page(page, "knowledge-progress")
     choose(page, "Folder", "/Reports/2026/")
     expect(page.get_by_role("row", name="readme.txt")).to_be_hidden()
+
+
+def test_files_and_folders_are_restricted_from_the_start(visit, make_user, client_of, upload):
+    outsider = client_of(make_user("vera"))
+    upload("plan.txt", "Next year's plan.", folder="/Board/")
+    page = visit("/knowledge?folder=/Board/")
+    page.get_by_role("button", name="Folder access").click()
+    choose(page, "Who may see it", "(admin)")
+    page.get_by_role("heading", name="Access to /Board/").click()
+    submit_dialog(page)
+
+    go(page, "Knowledge")
+    page.get_by_role("button", name="More ways to add").click()
+    page.get_by_role("menuitem", name="Add for chosen people").click()
+    pick_files(page, "Files", ("secret.txt", "Not for Vera."))
+    choose(page, "Who may see it", "(admin)")
+    page.get_by_role("heading", name="Add for chosen people").click()
+    submit_dialog(page, "Add")
+    expect(page.get_by_role("img", name="Restricted")).to_have_count(2)
+    assert outsider.get("/project/default/knowledgeSpecifications").json() == []
 
 
 def test_ten_thousand_sources_are_paged_filtered_and_deleted_in_bulk(visit, installation):

@@ -21,7 +21,7 @@ export function Page({ title, description, actions, back, width = 1180, children
     <Stack maw={width} mx="auto" px={{ base: "md", sm: "xl" }} py="lg">
       <DocumentTitle title={title} />
       <Group justify="space-between" align="end">
-        <Box flex="1 1 18rem" miw={0}>
+        <Box flex="1 1 auto" miw="min(100%, 18rem)">
           {back && (
             <Anchor component={Link} to={back.to} size="sm" c="dimmed" display="inline-block">
               <Group gap={2} ml={-4}>
@@ -30,7 +30,7 @@ export function Page({ title, description, actions, back, width = 1180, children
             </Anchor>
           )}
           <Title style={{ overflowWrap: "anywhere" }}>{title}</Title>
-          <Text c="dimmed" size="sm" mt={2} component="div">
+          <Text c="dimmed" size="sm" mt={2} component="div" style={{ contain: "inline-size" }}>
             {description}
           </Text>
         </Box>

@@ -33,15 +33,24 @@ export function bodyOf(text: string, section: string) {
   return section && text.startsWith(`${section}\n`) ? text.slice(section.length).trim() : text;
 }
 
-/** Runs of lines that have the same number of cells. The chunker writes a table row as "a | b". */
+/** Splits text into tables and the lines between. The chunker writes a table row as "a | b". */
 function runsOf(text: string) {
-  const runs: { cells: number; lines: string[] }[] = [];
+  const runs: string[][] = [];
   for (const line of text.split("\n")) {
-    const cells = cellsOf(line).length;
-    if (runs.at(-1)?.cells !== cells) runs.push({ cells, lines: [] });
-    runs.at(-1)!.lines.push(line);
+    const run = runs.at(-1);
+    if (run && fitsUnder(cellsOf(run[0]!), cellsOf(line))) run.push(line);
+    else runs.push([line]);
   }
   return runs;
+}
+
+/** A row leaves out its last empty cells, and names a value that comes after a long gap. */
+function fitsUnder(header: string[], row: string[]) {
+  if (row.length === header.length) return true;
+  const named = row.some((cell) =>
+    header.some((label) => cell.trim().startsWith(`${label.trim()}: `)),
+  );
+  return row.length > 1 && row.length < header.length && !named;
 }
 
 function cellsOf(line: string) {
@@ -52,8 +61,8 @@ function cellsOf(line: string) {
 export function PassageText({ text, section }: { text: string; section: string }) {
   return (
     <div className={classes.prose} dir="auto">
-      {runsOf(bodyOf(text, section)).map(({ cells, lines }, index) =>
-        cells > 1 && lines.length > 1 ? (
+      {runsOf(bodyOf(text, section)).map((lines, index) =>
+        cellsOf(lines[0]!).length > 1 && lines.length > 1 ? (
           <Rows key={index} lines={lines} />
         ) : (
           <div key={index} style={{ whiteSpace: "pre-wrap" }}>

@@ -20,6 +20,8 @@ export interface Upload {
 
 // A browser has six connections to a server, and the rest of the app needs some.
 const limit = pLimit(3);
+// The server has the same limit, but a browser hears its refusal only after sending everything.
+const MAX_MEGABYTES = 500;
 const HIDDEN = /(^|\/)(\.|~\$|__MACOSX\/|(thumbs\.db|desktop\.ini)$)/i;
 let made = 0;
 
@@ -81,6 +83,9 @@ async function run(upload: Upload) {
       all: uploads.state.all.map((old) => (old.id === upload.id ? { ...old, ...changes } : old)),
     });
   try {
+    if (upload.file.size > MAX_MEGABYTES * 2 ** 20) {
+      throw new Error(`The file is larger than ${MAX_MEGABYTES} MB. Split it into parts.`);
+    }
     update({ sent: 0 });
     const { ref } = await send(upload, (sent) => update({ sent }));
     reportChange(upload.ref ? "knowledge.updated" : "knowledge.created", {
