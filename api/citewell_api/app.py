@@ -16,6 +16,7 @@ from citewell_api.errors import Problem, handle_errors
 from citewell_api.middleware.early_refusal import EarlyRefusal
 from citewell_api.middleware.headers import DefaultHeaders
 from citewell_api.middleware.operation_log import OperationLog
+from citewell_api.openai_api import routes as openai_routes
 from citewell_api.web import serve_web_app
 from citewell_core.discovery import modules_of
 from citewell_core.encryption import cipher
@@ -51,6 +52,7 @@ def create_app(installation: Installation) -> FastAPI:
     handle_errors(app)
     for module in modules_of(routes):
         app.include_router(module.router, prefix=API_PREFIX)
+    app.include_router(openai_routes.router)
     app.include_router(dagster_proxy.router)
     serve_web_app(app)
     _add_middleware(app, installation)

@@ -12,6 +12,8 @@ from citewell_core.agents.schemas import AgentContent, DiffPart, FieldDiff, Revi
 from citewell_core.context import Context
 from citewell_core.providers.records import Provider
 
+_MARKS = {"added": "+", "removed": "-"}
+
 
 def diff_revisions(
     ctx: Context, project_id: str, agent_id: str, before: int | None, after: int | None
@@ -26,6 +28,15 @@ def diff_revisions(
         if lines != old.get(field, [])
     ]
     return RevisionDiff(before=before, after=newer.number, fields=fields)
+
+
+def as_text(diff: RevisionDiff) -> str:
+    """Only the changed lines, marked as in a patch."""
+    lines = []
+    for field in diff.fields:
+        lines.append(f"{field.field}:")
+        lines += [f"{_MARKS[line.kind]} {line.text}" for line in field.lines if line.kind in _MARKS]
+    return "\n".join(lines) or "Nothing differs."
 
 
 def _lines(ctx: Context, revision: AgentRevision) -> dict[str, list[str]]:

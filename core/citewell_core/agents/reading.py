@@ -6,10 +6,11 @@ from sqlalchemy import ColumnElement, or_, select
 
 from citewell_core.agents.access import is_editor, require_agent, require_revision
 from citewell_core.agents.records import Agent, AgentRevision, RevisionState
-from citewell_core.agents.references import readable_names, refs_of
+from citewell_core.agents.references import readable_names, refs_in, repair
 from citewell_core.agents.schemas import (
     AgentContent,
     AgentView,
+    ProviderChoice,
     Reference,
     RevisionSummary,
     RevisionView,
@@ -17,6 +18,7 @@ from citewell_core.agents.schemas import (
 from citewell_core.context import Context
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import DEFAULT_PROJECT, ProjectRole
+from citewell_core.providers.records import Provider
 from citewell_core.schema import Page, Paging, paginate
 
 
@@ -42,13 +44,25 @@ def get_revision(
     ctx: Context, project_id: str, agent_id: str, number: int | None = None
 ) -> RevisionView:
     revision = require_revision(ctx.db, require_agent(ctx, project_id, agent_id), number)
-    refs = refs_of(revision)
-    names = readable_names(ctx, project_id, refs)
     return RevisionView(
         **dict(summary_of(revision)),
         content=AgentContent.model_validate(revision),
-        references=[Reference(ref=ref, name=names.get(ref)) for ref in refs],
+        references=resolve_references(ctx, project_id, revision.instructions),
     )
+
+
+def resolve_references(ctx: Context, project_id: str, text: str) -> list[Reference]:
+    require_project(ctx, project_id, ProjectRole.EDITOR)
+    refs = refs_in(repair(text))
+    names = readable_names(ctx, project_id, refs)
+    return [Reference(ref=ref, name=names.get(ref)) for ref in refs]
+
+
+def list_provider_choices(ctx: Context, project_id: str) -> list[ProviderChoice]:
+    """Just enough for an editor to pick one, which takes no right to manage providers."""
+    require_project(ctx, project_id, ProjectRole.EDITOR)
+    enabled = select(Provider).where(Provider.enabled).order_by(Provider.name)
+    return [*map(ProviderChoice.model_validate, ctx.db.scalars(enabled))]
 
 
 def summary_of(revision: AgentRevision) -> RevisionSummary:

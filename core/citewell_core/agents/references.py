@@ -26,8 +26,12 @@ def without_reference(text: str, ref: str) -> str:
     return text.replace(reference_to(ref), "").strip()
 
 
+def refs_in(text: str) -> list[str]:
+    return list(dict.fromkeys(_REFERENCE.findall(text)))
+
+
 def refs_of(revision: AgentRevision) -> list[str]:
-    return list(dict.fromkeys(_REFERENCE.findall(revision.instructions)))
+    return refs_in(revision.instructions)
 
 
 def readable_names(ctx: Context, project_id: str, refs: Collection[str]) -> dict[str, str]:

@@ -51,6 +51,12 @@ class CloneRequest(Schema):
     revision: Number | None = None
 
 
+class ProviderChoice(Schema):
+    id: str
+    name: str
+    model: str
+
+
 class Reference(Schema):
     ref: str
     name: str | None = Field(description="None if the source is gone, or hidden from the caller.")

@@ -33,6 +33,8 @@ export interface SlotProps {
   sourceNotices: { source: Schemas["SourceView"] };
   composer: { chat: Chat };
   messageActions: { chat: Chat; message: Message };
+  /** Above the diff of a publication request. */
+  approvalEvidence: { approval: Schemas["ApprovalView"] };
 }
 
 export interface SourceTab {
@@ -44,9 +46,19 @@ export interface SourceTab {
   when?: (source: Schemas["SourceView"]) => boolean;
 }
 
+export interface AgentTab {
+  /** The value of `?tab=`. */
+  id: string;
+  title: string;
+  order: number;
+  content: ComponentType<{ agent: Schemas["AgentView"] }>;
+  editorsOnly?: boolean;
+}
+
 /** What `features/<name>/feature.ts` exports. Wrap its components in React's `lazy`. */
 export interface Feature {
   pages?: PageDefinition[];
   slots?: { [Name in keyof SlotProps]?: ComponentType<SlotProps[Name]>[] };
   sourceTabs?: SourceTab[];
+  agentTabs?: AgentTab[];
 }

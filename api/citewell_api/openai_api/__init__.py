@@ -1,0 +1,1 @@
+"""The OpenAI-compatible door, by which existing chat clients talk to agents."""

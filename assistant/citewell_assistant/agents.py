@@ -1,0 +1,70 @@
+"""Puts one question to an agent, for callers that want the whole answer and no events."""
+
+from dataclasses import dataclass, field
+
+from citewell_assistant.calls import Requester
+from citewell_assistant.events import (
+    ChatError,
+    Event,
+    LoadingStart,
+    StreamText,
+    UserMessage,
+)
+from citewell_assistant.state import ChatState
+from citewell_assistant.turn import stream_turn
+from citewell_core.agents.turns import TEST_CHANNEL
+from citewell_core.conversations.schemas import Citation
+from citewell_core.installation import Installation
+
+
+@dataclass(slots=True)
+class AgentAnswer:
+    text: str = ""
+    citations: list[Citation] = field(default_factory=list)
+    conversation_id: str | None = None
+    question_id: str | None = None
+    """The key of its `AgentTurn`, which has the latency, the tokens and the retrieved sources."""
+    error: ChatError | None = None
+    _streamed: str = ""
+    """Of the message that is arriving."""
+
+    def take_in(self, event: Event) -> str:
+        """Returns the text that the event adds."""
+        if event.type == LoadingStart.type:
+            started = LoadingStart.model_validate(event.payload)
+            self.conversation_id, self.question_id = started.conversation_id, started.message.id
+        elif event.type == ChatError.type:
+            self.error = ChatError.model_validate(event.payload)
+        elif event.type == StreamText.type:
+            return self._add(StreamText.model_validate(event.payload))
+        return ""
+
+    def _add(self, part: StreamText) -> str:
+        gap = "\n\n" if self.text and not self._streamed else ""
+        added = part.text.removeprefix(self._streamed) if part.final else part.text
+        self._streamed = "" if part.final else self._streamed + added
+        self.text += gap + added
+        self.citations += [each for each in part.citations if each not in self.citations]
+        return gap + added
+
+
+async def ask_agent(
+    installation: Installation,
+    user_id: str,
+    agent_id: str,
+    revision: int,
+    question: str,
+    conversation_id: str | None = None,
+) -> AgentAnswer:
+    """A trial turn, as this user, who must be an editor. A failure is the answer's `error`.
+
+    Nobody is there to confirm anything, so the agent has only its reading tools.
+    """
+    requester = Requester(user_id=user_id, channel=TEST_CHANNEL, read_only=True)
+    message = UserMessage(
+        text=question, agent_id=f"{agent_id}:{revision}", conversation_id=conversation_id
+    )
+    answer = AgentAnswer()
+    async for event in stream_turn(installation, ChatState(requester, rate_limited=False), message):
+        answer.take_in(event)
+    return answer

@@ -1,0 +1,85 @@
+"""Lets an agent's editors read the conversations that people had with it."""
+
+from datetime import datetime
+
+from sqlalchemy import Select, select
+
+from citewell_core.agents.access import require_agent
+from citewell_core.agents.records import AgentTurn
+from citewell_core.agents.turns import TEST_CHANNEL, reviewable
+from citewell_core.context import Context
+from citewell_core.conversations.history import view_messages
+from citewell_core.conversations.records import Conversation, Message, Speaker
+from citewell_core.conversations.schemas import ConversationView, MessageView
+from citewell_core.errors import NotFound
+from citewell_core.people.records import User
+from citewell_core.schema import Page, Paging, Schema, paginate
+
+
+class ReviewedConversation(Schema):
+    id: str
+    title: str
+    username: str
+    channel: str
+    revision: int
+    """The one that answered last."""
+    trial: bool
+    message_count: int
+    updated_at: datetime
+
+
+class Transcript(ReviewedConversation):
+    messages: list[MessageView]
+
+
+def list_agent_conversations(
+    ctx: Context, project_id: str, agent_id: str, paging: Paging
+) -> Page[ReviewedConversation]:
+    """Without those of test runs, which would crowd out the rest."""
+    of_people = _turns(ctx, project_id, agent_id).where(AgentTurn.channel != TEST_CHANNEL)
+    query = (
+        select(Conversation)
+        .where(Conversation.id.in_(of_people.with_only_columns(AgentTurn.conversation_id)))
+        .order_by(Conversation.updated_at.desc(), Conversation.id)
+    )
+    return paginate(ctx.db, query, paging, lambda conversation: _view(ctx, conversation))
+
+
+def read_agent_conversation(
+    ctx: Context, project_id: str, agent_id: str, conversation_id: str
+) -> Transcript:
+    turns = _turns(ctx, project_id, agent_id).where(AgentTurn.conversation_id == conversation_id)
+    recorded = {turn.question_id for turn in ctx.db.scalars(turns)}
+    if not recorded:
+        raise NotFound("There is no such conversation that you may review.")
+    shown = []
+    in_order = select(Message).filter_by(conversation_id=conversation_id).order_by(Message.number)
+    for message in ctx.db.scalars(in_order).all():
+        # Until a turn is recorded, nobody knows which sources it draws on.
+        if message.role is Speaker.USER and message.id not in recorded:
+            break
+        shown.append(message)
+    conversation = ctx.db.get_one(Conversation, conversation_id)
+    return Transcript(**dict(_view(ctx, conversation)), messages=view_messages(ctx, shown))
+
+
+def _turns(ctx: Context, project_id: str, agent_id: str) -> Select[AgentTurn]:
+    require_agent(ctx, project_id, agent_id)
+    return select(AgentTurn).where(AgentTurn.agent_id == agent_id, reviewable(ctx, project_id))
+
+
+def _view(ctx: Context, conversation: Conversation) -> ReviewedConversation:
+    turn, username = ctx.db.execute(
+        select(AgentTurn, User.username)
+        .join(User)
+        .where(AgentTurn.conversation_id == conversation.id)
+        .order_by(AgentTurn.created_at.desc())
+        .limit(1)
+    ).one()
+    return ReviewedConversation(
+        **dict(ConversationView.model_validate(conversation)),
+        username=username,
+        channel=turn.channel,
+        revision=turn.revision,
+        trial=turn.trial,
+    )
