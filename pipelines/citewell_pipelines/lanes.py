@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -59,14 +59,10 @@ def lanes(runner: Runner, *, keep_warm: bool) -> list[Lane]:
             or db.scalar(leases.claimable_runs().limit(1))
         )
 
+    workers = installation.settings_of(IngestionSettings).workers
+    general = Lane("general", general_work_waits, runner.run_next, workers, niceness=niceness)
     always = [
-        Lane(
-            "general",
-            general_work_waits,
-            runner.run_next,
-            workers=installation.settings_of(IngestionSettings).workers,
-            niceness=niceness,
-        ),
+        *(_through_celery(runner, general) if installation.settings.redis_url else [general]),
         Lane(
             "describer",
             lambda db: bool(db.scalar(describing.due().limit(1))),
@@ -107,6 +103,16 @@ def lanes(runner: Runner, *, keep_warm: bool) -> list[Lane]:
         ),
     ]
     return for_uploads + always if keep_warm else always
+
+
+def _through_celery(runner: Runner, general: Lane) -> list[Lane]:
+    from citewell_pipelines.distributed import Distributed
+
+    distributed = Distributed(runner)
+    return [
+        Lane("dispatcher", lambda _: True, distributed.dispatch_next, idle_seconds=float("inf")),
+        replace(general, name="celery", is_needed=lambda _: True, work=distributed.consume),
+    ]
 
 
 def _load_model(installation: Installation) -> None:

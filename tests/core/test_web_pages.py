@@ -308,6 +308,16 @@ def test_a_sitemap_index_is_followed_and_can_be_imported_again(site, call, inges
     assert call(import_sitemap, request).already_present == 1
 
 
+def test_a_sitemaps_pages_are_restricted_from_the_start(
+    installation, site, call, admin_id, make_user
+):
+    listed = site.serve("/s", sitemap(site.url("/a"), site.url("/b")))
+    call(import_sitemap, SitemapImport(url=listed, readers=[f"user:{admin_id}"], tags=["Docs"]))
+    assert call(listing.list_sources, SourceQuery(tag="docs", folder="127.0.0.1")).total == 2
+    with acting_as(installation, make_user("vera")) as ctx:
+        assert listing.list_sources(ctx, "default", SourceQuery()).total == 0
+
+
 def test_a_sitemap_past_the_limit_or_a_plain_page_adds_nothing(site, call, monkeypatch):
     monkeypatch.setenv("CITEWELL_SITEMAP_MAX_PAGES", "2")
     many = site.serve("/many", sitemap(*(site.url(f"/{n}") for n in range(3))))

@@ -14,12 +14,13 @@ from citewell_core.database import SQLITE_FILE, now
 from citewell_core.encryption import KEY_FILE
 from citewell_core.errors import Conflict, NotFound
 from citewell_core.ingestion import builds, indexing
+from citewell_core.ingestion.index_choice import uses_elasticsearch
 from citewell_core.ingestion.queue import SOURCE_IS_GONE
-from citewell_core.ingestion.records import Build, Lease
+from citewell_core.ingestion.records import Build, BuildState, Lease
+from citewell_core.ingestion.switch import retire
 from citewell_core.installation import Installation
 from citewell_core.settings import Settings
 from citewell_core.sources.records import Source
-from citewell_knowledge.index.embedded import EmbeddedIndex
 
 _STAGING = "restoring"
 
@@ -39,6 +40,7 @@ def restore_backup(settings: Settings, source: Path, key: str | None) -> list[st
             with closing(Installation.open(staged_settings)) as staged:
                 with staged.transaction() as db:
                     db.execute(update(Lease).values(expires_at=now()))  # So that work resumes.
+                    retire(db, Build.state == BuildState.STAGED)  # A reindex starts afresh.
                 incomplete = _fill_index(staged, undo)
                 if settings.database_url:
                     copy_records(staged.engine, target.engine)
@@ -92,11 +94,9 @@ def _fill_index(staged: Installation, undo: ExitStack) -> list[str]:
         record = indexing.serving_index(staged, db)
         active = select(Source, Build).join(Build, Build.id == Source.active_build_id)
         wanted = db.execute(active.where(~SOURCE_IS_GONE)).all()
-    if not wanted:
-        return []
     index = indexing.open_index(staged, record)
     present = index.build_ids()
-    if not isinstance(index, EmbeddedIndex):
+    if uses_elasticsearch(staged):
         if present:
             raise Conflict("The Elasticsearch index is not empty. Name another, or delete it.")
         undo.callback(index.remove, [build.id for _, build in wanted])

@@ -26,6 +26,7 @@ from citewell_core.database import SQLITE_FILE, now
 from citewell_core.encryption import current_key
 from citewell_core.errors import Conflict, Invalid
 from citewell_core.ingestion import builds, sweep
+from citewell_core.ingestion.index_choice import uses_elasticsearch
 from citewell_core.ingestion.queue import SOURCE_IS_GONE
 from citewell_core.ingestion.records import SearchIndex
 from citewell_core.installation import Installation
@@ -93,7 +94,7 @@ def _stage(installation: Installation, staging: Path) -> list[Source]:
             sources = list(db.scalars(select(Source).where(~SOURCE_IS_GONE)))
             index_ids = list(db.scalars(select(SearchIndex.id)))
     for index in (Path(archive.INDEXES, index_id) for index_id in index_ids):
-        if (home / index).is_dir():
+        if (home / index).is_dir() and not uses_elasticsearch(installation):
             with FileLock(home / index / "writer.lock"):
                 unwanted = shutil.ignore_patterns("*.lock", ".tmp*")
                 shutil.copytree(home / index, staging / index, ignore=unwanted)

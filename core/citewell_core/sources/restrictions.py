@@ -74,6 +74,20 @@ def restrict_source(ctx: Context, source: Source, readers: list[str]) -> None:
     _add(ctx.db, Restriction(project_id=source.project_id, source_ref=source.ref), readers)
 
 
+def restrict_new_sources(ctx: Context, sources: Iterable[Source], readers: list[str]) -> None:
+    """For many sources that are not searchable yet, and have no restriction to replace."""
+    check_principals(ctx, readers)
+    ctx.db.add_all(
+        Restriction(
+            project_id=source.project_id,
+            source_ref=source.ref,
+            readers=[Reader(principal=principal) for principal in set(readers)],
+        )
+        for source in sources
+        if readers
+    )
+
+
 def move_source(db: Session, source: Source, folder: str) -> None:
     """Moving a file never reveals it: it keeps the restrictions of the folders that it leaves."""
     around = select(Restriction).where(

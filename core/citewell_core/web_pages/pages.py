@@ -44,11 +44,6 @@ class Queued:
 def add_page(ctx: Context, project_id: str, details: NewPage, *, bulk: bool = False) -> Queued:
     require_project(ctx, project_id, ProjectRole.EDITOR)
     refuse_private(ctx.installation, details.url)
-    return create_page(ctx, project_id, details, bulk=bulk)
-
-
-def create_page(ctx: Context, project_id: str, details: NewPage, *, bulk: bool) -> Queued:
-    """The caller has checked its right to edit."""
     url = details.url
     source = Source(ref=new_id(), project_id=project_id, type=SourceType.URL, name=url, url=url)
     create_source(ctx, source, details)
@@ -138,8 +133,7 @@ def _take_in(ctx: Context, source: Source, url: str, *, live: bool, bulk: bool =
     source.url, source.live, source.state, source.updated_at = url, True, SourceState.READY, now()
     clear_problem(ctx.db.get_one(WebPage, source.ref))
     catalogue_changed(ctx.db, source.project_id)
-    if not bulk:
-        after_commit(ctx.db, partial(try_out, ctx.installation, source))
+    after_commit(ctx.db, partial(try_out, ctx.installation, source))
     return Queued(source.ref, None)
 
 

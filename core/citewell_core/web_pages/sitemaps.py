@@ -12,19 +12,23 @@ from pydantic import Field, TypeAdapter, ValidationError
 from sqlalchemy import select
 
 from citewell_core.context import Context
+from citewell_core.database import new_id, now
 from citewell_core.errors import TooLarge
 from citewell_core.fetching.addresses import WebAddress
 from citewell_core.fetching.errors import FetchFailed
+from citewell_core.ingestion.queue import wake_workers
+from citewell_core.ingestion.records import Revision
 from citewell_core.installation import Installation
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Schema, ShortText
 from citewell_core.sources.access import LISTED, readable
-from citewell_core.sources.records import Source
-from citewell_core.sources.schemas import Folder, Readers, Tags
-from citewell_core.web_pages.pages import create_page
-from citewell_core.web_pages.schedules import DEFAULT, Schedule
-from citewell_core.web_pages.schemas import NewPage
+from citewell_core.sources.records import Source, SourceType
+from citewell_core.sources.restrictions import restrict_new_sources
+from citewell_core.sources.schemas import Folder, Readers, Tags, normalise_folder
+from citewell_core.web_pages.download import filename_for
+from citewell_core.web_pages.records import WebPage
+from citewell_core.web_pages.schedules import DEFAULT, Schedule, next_fetch
 from citewell_core.web_pages.settings import WebPageSettings
 from citewell_knowledge.parsers.options import MEGABYTE
 
@@ -43,7 +47,7 @@ class SitemapImport(Schema):
     containing: ShortText = Field(default="", description="Only addresses that hold this text.")
     schedule: Schedule = DEFAULT
     folder: Folder | None = Field(default=None, description="Named after the site by default.")
-    is_global: bool | None = None
+    is_global: bool = True
     tags: Tags = []
     readers: Readers = []
 
@@ -61,11 +65,41 @@ def import_sitemap(ctx: Context, project_id: str, request: SitemapImport) -> Sit
     listed = select(Source.url).where(readable(ctx.actor, project_id), Source.state.in_(LISTED))
     present = set(ctx.db.scalars(listed))
     new = [url for url in urls if url not in present]
-    shared = request.model_dump(include={"schedule", "is_global", "tags", "readers"})
-    folder = request.folder or _site(request.url)
-    for url in new:
-        create_page(ctx, project_id, NewPage(url=url, folder=folder, **shared), bulk=True)
+    _queue_all(ctx, project_id, new, request)
     return SitemapResult(added=len(new), already_present=len(urls) - len(new), skipped=skipped)
+
+
+def _queue_all(ctx: Context, project_id: str, urls: list[str], request: SitemapImport) -> None:
+    """In a few statements: page by page, thousands would keep other writers waiting."""
+    shared = {
+        "project_id": project_id,
+        "type": SourceType.URL,
+        "folder": request.folder or normalise_folder(_site(request.url)),
+        "is_global": request.is_global,
+        "tags": request.tags,
+        "created_by": ctx.actor.id,
+    }
+    sources = [Source(ref=new_id(), name=url, url=url, **shared) for url in urls]
+    due = next_fetch(request.schedule, now())
+    pages = [
+        WebPage(source_ref=s.ref, schedule=request.schedule, next_fetch_at=due) for s in sources
+    ]
+    unfetched = {
+        "number": 1,
+        "content_hash": "",
+        "size": 0,
+        "bulk": True,
+        "created_by": ctx.actor.id,
+    }
+    revisions = [
+        Revision(source_ref=source.ref, url=url, filename=filename_for(url), **unfetched)
+        for source, url in zip(sources, urls, strict=True)
+    ]
+    ctx.db.add_all(sources)
+    ctx.db.flush()
+    ctx.db.add_all([*pages, *revisions])
+    restrict_new_sources(ctx, sources, request.readers)
+    wake_workers(ctx.installation, ctx.db)
 
 
 def _listed_pages(installation: Installation, request: SitemapImport) -> tuple[list[str], int]:

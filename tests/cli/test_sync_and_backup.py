@@ -1,0 +1,61 @@
+import json
+import shutil
+import subprocess
+
+from sqlalchemy import update
+
+from citewell_core.database import now
+from citewell_core.web_pages.records import WebPage
+from support.serving import COMMAND, citewell, serving
+from support.waiting import wait_for
+from support.website import article
+
+
+def test_sync_asks_before_it_empties_a_project(home, tmp_path, found):
+    folder = tmp_path / "shared"
+    folder.mkdir()
+    for name in ("a.txt", "b.txt", "~$a.docx"):
+        (folder / name).write_text(f"All about {name}.")
+    first = citewell(home, "sync", folder)
+    assert first.returncode == 0, first.stderr
+    assert "2 added" in first.stdout and "~$a.docx: hidden, lock or system file" in first.stderr
+
+    shutil.rmtree(folder)
+    folder.mkdir()
+    refused = citewell(home, "sync", folder)
+    assert (refused.returncode, "--yes" in refused.stderr, len(found("about"))) == (1, True, 2)
+
+    with subprocess.Popen([*COMMAND, "sync", folder, "--yes", "--watch"]) as watcher:
+        try:
+            wait_for(lambda: not found("about"))
+            (folder / "c.txt").write_text("All about kites.")
+            wait_for(lambda: found("kites"))
+        finally:
+            watcher.terminate()
+
+
+def test_a_server_keeps_folders_and_pages_current_and_can_be_backed_up(
+    home, installation, tmp_path, site
+):
+    folder, archive, new = tmp_path / "shared", tmp_path / "all.tar.gz", tmp_path / "new"
+    folder.mkdir()
+    url = site.serve("/", article("Ferry", "The ferry leaves at nine."))
+    with serving(home) as server, server.client() as client:
+
+        def search():
+            return client.post("/project/default/search", json={"query": "ferry leaves"}).json()
+
+        assert citewell(home, "sync", folder, "--save").returncode == 0
+        assert "1 ingested" in citewell(home, "ingest", url).stdout
+        site.serve("/", article("Ferry", "The ferry leaves at ten."))
+        with installation.transaction() as db:
+            db.execute(update(WebPage).values(next_fetch_at=now()))
+        (folder / "note.txt").write_text("The ferry takes bicycles.")
+        wait_for(lambda: all(news in str(search()) for news in ("at ten", "bicycles")), 180)
+        assert citewell(home, "backup", archive, CITEWELL_BACKUP_PASSPHRASE="p").returncode == 0
+        before = search()
+
+    assert "not an empty folder" in citewell(home, "restore", archive, "--without-key").stderr
+    assert citewell(new, "restore", archive, CITEWELL_BACKUP_PASSPHRASE="p").returncode == 0
+    after = json.loads(citewell(new, "search", "ferry leaves", "--json").stdout)
+    assert [hit["text"] for hit in after["hits"]] == [hit["text"] for hit in before["hits"]]

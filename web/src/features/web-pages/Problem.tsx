@@ -1,0 +1,63 @@
+import { Alert, Button, Code, Stack, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import { useNavigate } from "react-router";
+import { useAction } from "@/api/actions";
+import { api } from "@/api/client";
+import { reportChange } from "@/chat/changes";
+import { Time } from "@/components/values";
+import { useProject } from "@/shell/session";
+import { PAGES, usePage, type Source } from "./pages";
+
+const WORDING = {
+  shrunk: { title: "This page has shrunk", accept: "Accept the change" },
+  gone: { title: "This page is gone", accept: "Move to the trash" },
+  failing: { title: "This page cannot be fetched", accept: "Keep it and stop checking" },
+};
+
+export default function Problem({ source }: { source: Source }) {
+  return source.problem ? <Notice source={source} /> : null;
+}
+
+function Notice({ source }: { source: Source }) {
+  const { projectId, canEdit } = useProject();
+  const navigate = useNavigate();
+  const page = usePage(source).data;
+  const kind = page?.problemKind;
+  const accepting = useAction(async () => {
+    const { ref, name } = source;
+    await api.POST(`${PAGES}/{ref}/accept`, { params: { path: { projectId, ref } } });
+    reportChange("knowledge.updated", { ref, name });
+    if (kind === "gone") await navigate("/trash");
+  });
+  if (!page || !kind) return null;
+  return (
+    <Alert color="yellow" icon={<TriangleAlert />} title={WORDING[kind].title}>
+      <Stack gap="xs" align="start">
+        <Text size="sm">
+          {page.problem}{" "}
+          {source.live
+            ? "Searches go without it."
+            : kind !== "shrunk" && "Its last good content is still searched."}
+        </Text>
+        {page.heldExcerpt && (
+          <Code block w="100%" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+            {page.heldExcerpt}
+          </Code>
+        )}
+        <Text size="sm">
+          Since <Time at={page.problemSince} />
+        </Text>
+        {canEdit && (!source.live || kind === "gone") && (
+          <Button
+            size="xs"
+            variant="default"
+            loading={accepting.isPending}
+            onClick={() => accepting.mutate()}
+          >
+            {WORDING[kind].accept}
+          </Button>
+        )}
+      </Stack>
+    </Alert>
+  );
+}
