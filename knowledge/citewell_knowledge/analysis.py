@@ -81,9 +81,16 @@ def stems(text_words: Iterable[str], language: str) -> list[str]:
 
 
 def pairs(text_words: Iterable[str], language: str) -> list[str]:
-    """Neighbouring stems, passing over stop words. They find phrases, and unspaced words."""
-    content = stems((word for word in text_words if not is_stop_word(word, language)), language)
-    return [f"{a}_{b}" for a, b in pairwise(content) if not (a.isdigit() and b.isdigit())]
+    """Each number or lone character with its neighbours: `table_4`, `appendix_e`, `東_京`.
+
+    Such a word says little alone. Pairing all words would triple the cost of a small commit.
+    """
+    content = (word for word in text_words if not is_stop_word(word, language))
+    return [
+        f"{_stem(a, language)}_{_stem(b, language)}"
+        for a, b in pairwise(content)
+        if a.isdigit() != b.isdigit() or (not a.isdigit() and 1 in (len(a), len(b)))
+    ]
 
 
 def is_unspaced(term: str) -> bool:

@@ -10,7 +10,7 @@ from citewell_knowledge.index.base import Field
 
 FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.3}
 PAIR_WEIGHT = 0.3
-PAGE_WEIGHT = 1.5
+PAGE_WEIGHT = 3.0
 # What surrounds a question is mostly background, or says how to answer.
 ASIDE_WEIGHT = 0.7
 MOST_TERMS = 600  # Elasticsearch may refuse more than 1,024 clauses.

@@ -117,12 +117,12 @@ def test_credentials_are_sent(backend, index, options, elasticsearch_adapter, cr
     assert signed_in.build_ids() == {"a"}
 
 
-def test_someone_elses_index_is_never_written_or_deleted(backend, index, options):
+def test_someone_elses_index_is_never_changed(index, options):
     httpx2.put(f"{options.url}/{options.index}").raise_for_status()
     with pytest.raises(KnowledgeError, match="not created by Citewell"):
         index.add(BUILD)
     with pytest.raises(KnowledgeError, match="not created by Citewell"):
-        backend.ElasticsearchIndex(options, EmbedderSpec(), reset=True)
+        index.remove(["a"])
 
 
 def test_build_ids_are_read_page_by_page(backend, index, monkeypatch):

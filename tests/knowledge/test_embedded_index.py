@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import support
 from citewell_knowledge.embedders.base import EmbedderSpec
+from citewell_knowledge.errors import PassingFault
 from citewell_knowledge.index import vectors
 from citewell_knowledge.index.base import Field, Keywords
 from citewell_knowledge.index.embedded import EmbeddedIndex
@@ -68,6 +70,15 @@ def test_killed_writers_lose_nothing_and_block_nobody(index, tmp_path):
     index.remove(index.build_ids())
     left = [path.name for path in (tmp_path / "index").glob("*/*") if path.name[0] != "."]
     assert left == ["meta.json"]
+
+
+def test_a_deleted_index_says_so_and_can_be_filled_again(index, tmp_path):
+    index.add(make_build("lost", ["otter"]))
+    shutil.rmtree(tmp_path / "index")
+    with pytest.raises(PassingFault, match="citewell reindex"):
+        index.build_ids()
+    index.add(make_build("new", ["otter"]))
+    assert index.build_ids() == {"new"}
 
 
 def test_segments_do_not_pile_up(index, tmp_path):

@@ -129,13 +129,8 @@ def test_writers_may_start_together(open_index):
     assert open_index().build_ids() == set("abcd")
 
 
-def test_another_model_is_refused_until_the_index_is_reset(open_index):
-    stale = open_index()
-    stale.add(make_build("a", ["otter"]))
+def test_another_model_is_refused(open_index):
+    open_index().add(make_build("a", ["otter"]))
     with pytest.raises(IndexMismatch, match=r"all-MiniLM-L6-v2.*other/model.*citewell reindex"):
-        open_index(OTHER_MODEL).build_ids()
-    fresh = open_index(OTHER_MODEL, reset=True)
-    fresh.add(make_build("b", ["otter"]))
-    with pytest.raises(IndexMismatch):
-        stale.add(make_build("c", ["otter"]))
-    assert fresh.build_ids() == {"b"}
+        open_index(OTHER_MODEL).add(make_build("b", ["otter"]))
+    assert open_index().build_ids() == {"a"}

@@ -38,8 +38,7 @@ def elasticsearch_adapter(opensearch_url):
 def elasticsearch_options(request):
     """A new index name on the real cluster if one is configured, and otherwise on the adapter."""
     need(find_spec("elasticsearch"), "the scale extra")
-    from citewell_knowledge.embedders.base import EmbedderSpec
-    from citewell_knowledge.index.elasticsearch import ElasticsearchIndex
+    from citewell_knowledge.index.elasticsearch import connect
     from citewell_knowledge.index.types import ElasticsearchOptions
 
     name = f"citewell-test-{uuid4().hex}"
@@ -50,4 +49,5 @@ def elasticsearch_options(request):
     else:
         options = ElasticsearchOptions(request.getfixturevalue("elasticsearch_adapter").url, name)
     yield options
-    ElasticsearchIndex(options, EmbedderSpec(), reset=True).close()
+    with connect(options) as client:
+        client.indices.delete(index=name, ignore_unavailable=True)

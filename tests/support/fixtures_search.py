@@ -18,13 +18,13 @@ def open_index(request, tmp_path):
     if request.param == "embedded":
         from citewell_knowledge.index.embedded import EmbeddedIndex
 
-        return lambda spec=default, **options: EmbeddedIndex(tmp_path / "index", spec, **options)
+        return lambda spec=default: EmbeddedIndex(tmp_path / "index", spec)
 
     cluster = request.getfixturevalue("elasticsearch_options")
     from citewell_knowledge.index.elasticsearch import ElasticsearchIndex
 
-    def open_one(spec=default, **options):
-        index = ElasticsearchIndex(cluster, spec, **options)
+    def open_one(spec=default):
+        index = ElasticsearchIndex(cluster, spec)
         request.addfinalizer(index.close)
         return index
 

@@ -39,37 +39,32 @@ Json = dict[str, Any]
 
 
 class ElasticsearchIndex:
-    def __init__(
-        self, options: ElasticsearchOptions, spec: EmbedderSpec, *, reset: bool = False
-    ) -> None:
-        """Connects on first use. `reset` deletes the index now, to fill it with `spec`'s model."""
+    def __init__(self, options: ElasticsearchOptions, spec: EmbedderSpec) -> None:
+        """Connects on first use, so a process can start while the cluster is away."""
         self._name = options.index
         self._spec = spec
-        self._reader = _client(options)
+        self._reader = connect(options)
         self._writer = self._reader.options(request_timeout=WRITE_SECONDS)
         self._verified = False
-        if reset:
-            with _explained():
-                if self._recorded_model():
-                    self._writer.indices.delete(index=self._name)
 
     def close(self) -> None:
         self._reader.close()
 
-    def check(self) -> None:
-        """Raises unless the cluster answers and its index, if there is one yet, suits the model."""
+    def check(self) -> bool:
+        """Whether the index exists. Raises if the cluster is away, or the index is unsuitable."""
         with _explained():
             recorded = self._recorded_model()
         if recorded:
             require_model(recorded, self._spec)
         self._verified = bool(recorded)
+        return self._verified
 
     def add(self, build: IndexedBuild) -> None:
         if not build.chunks:
             return
-        self.check()  # Every time: writing to a deleted index would create one without our mapping.
         with _explained():
-            if not self._verified:
+            # Asked every time: writing to a deleted index would create one without our mapping.
+            if not self.check():
                 self._create(build.vectors.shape[1])
             failures = helpers.streaming_bulk(
                 self._writer,
@@ -85,7 +80,7 @@ class ElasticsearchIndex:
             self._refresh()
 
     def remove(self, build_ids: Collection[str]) -> None:
-        if not build_ids or not self._exists():
+        if not build_ids or not self.check():
             return
         with _explained():
             while True:
@@ -102,7 +97,7 @@ class ElasticsearchIndex:
             "size": BUILDS_PER_PAGE,
             "sources": [{"id": {"terms": {"field": layout.BUILD}}}],
         }
-        while self._exists():
+        while self.check():
             with _explained():
                 answer = self._writer.search(
                     index=self._name,
@@ -162,21 +157,16 @@ class ElasticsearchIndex:
         return {layout.key_of(hit["_id"]): hit["_score"] for hit in hits}
 
     def _search(self, request: Json) -> list[Json]:
-        if not self._exists():
+        if not (self._verified or self.check()):
             return []
         with _explained():
             answer = self._reader.search(
                 index=self._name,
                 body={**request, "track_total_hits": False},
                 allow_partial_search_results=False,
-                ignore_unavailable=True,  # A reindex may just have deleted it.
+                ignore_unavailable=True,  # Deleted since it was checked; a reindex restores it.
             )
         return list(answer["hits"]["hits"])
-
-    def _exists(self) -> bool:
-        if not self._verified:
-            self.check()
-        return self._verified
 
     def _recorded_model(self) -> str | None:
         indices = self._reader.indices.get_mapping(index=self._name, ignore_unavailable=True)
@@ -203,7 +193,7 @@ class ElasticsearchIndex:
             raise PassingFault("Elasticsearch could not refresh every shard.")
 
 
-def _client(options: ElasticsearchOptions) -> Elasticsearch:
+def connect(options: ElasticsearchOptions) -> Elasticsearch:
     security: Json = {"ca_certs": str(options.ca_file)} if options.ca_file else {}
     if options.api_key:
         security["api_key"] = options.api_key

@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
+from citewell_knowledge.errors import PassingFault
 from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, model_label, require_model
 from citewell_knowledge.index.keywords import SCHEMA, WRITER_HEAP_BYTES, Snapshot, documents
 from citewell_knowledge.index.types import IndexedBuild, Scope
@@ -22,23 +23,22 @@ from citewell_knowledge.index.vectors import VectorFiles, VectorScan
 
 
 class EmbeddedIndex:
-    def __init__(self, folder: Path, spec: EmbedderSpec, *, reset: bool = False) -> None:
-        """Open the index, creating it if need be. `reset` empties it and adopts `spec`'s model."""
+    def __init__(self, folder: Path, spec: EmbedderSpec) -> None:
         self._folder = folder
         self._spec = spec
         self._keywords = folder / "keywords"
+        self._manifest = self._keywords / "meta.json"
+        self._vectors = folder / "vectors"
         self._record = folder / "model.txt"
-        self._files = VectorFiles(folder / "vectors")
+        self._files = VectorFiles(self._vectors)
         self._scan = VectorScan(self._files)
         self._reading = threading.Lock()
         self._latest: tuple[bytes, Snapshot] | None = None
-        if reset or not self._record.exists():
-            self._create(reset)
-        self._check_model()
+        self._prepare()
 
     def add(self, build: IndexedBuild) -> None:
+        self._prepare()
         with self._turn():
-            self._check_model()
             if build.chunks:
                 self._files.write(build.id, build.vectors)
             with self._commit() as writer:
@@ -49,6 +49,7 @@ class EmbeddedIndex:
     def remove(self, build_ids: Collection[str]) -> None:
         if not build_ids:
             return
+        self._prepare()
         with self._turn():
             with self._commit() as writer:
                 for build_id in build_ids:
@@ -72,13 +73,22 @@ class EmbeddedIndex:
     def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
         return self._snapshot().chunks(keys)
 
-    def _create(self, reset: bool) -> None:
+    def _prepare(self) -> None:
+        """Create the index if it is new or was deleted, and refuse one of another model."""
+        if not self._is_whole():
+            self._create()
+        require_model(self._record.read_text(encoding="utf-8"), self._spec)
+
+    def _is_whole(self) -> bool:
+        return all(path.exists() for path in (self._record, self._manifest, self._vectors))
+
+    def _create(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         with self._turn():
-            if self._record.exists() and not reset:
+            if self._is_whole():
                 return
             self._record.unlink(missing_ok=True)
-            for part in (self._keywords, self._folder / "vectors"):
+            for part in (self._keywords, self._vectors):
                 shutil.rmtree(part, ignore_errors=True)
                 part.mkdir()
             tantivy.Index(SCHEMA, str(self._keywords))
@@ -86,9 +96,6 @@ class EmbeddedIndex:
             partial = self._record.with_suffix(".partial")
             partial.write_text(model_label(self._spec), encoding="utf-8")
             partial.replace(self._record)
-
-    def _check_model(self) -> None:
-        require_model(self._record.read_text(encoding="utf-8"), self._spec)
 
     def _turn(self) -> FileLock:
         return FileLock(self._folder / "writer.lock", poll_interval=0.005)
@@ -113,9 +120,11 @@ class EmbeddedIndex:
     def _snapshot(self) -> Snapshot:
         """The latest commit. Its manifest is far cheaper to compare than the index is to reopen."""
         with self._reading:
-            manifest = (self._keywords / "meta.json").read_bytes()
+            try:
+                manifest = self._manifest.read_bytes()
+            except FileNotFoundError as error:
+                raise PassingFault("The index was deleted. Run `citewell reindex`.") from error
             if self._latest is None or self._latest[0] != manifest:
-                self._check_model()
                 self._latest = manifest, Snapshot(self._open().searcher())
                 self._scan.keep_only(self._latest[1].build_ids)
             return self._latest[1]

@@ -4,7 +4,9 @@ import os
 import threading
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -17,7 +19,11 @@ from citewell_knowledge.index.base import ChunkKey, Scores
 from citewell_knowledge.index.types import Scope
 
 # Untouched pages of a slab take no memory, so a small index stays small.
-SLAB_ROWS = 65_536
+SLAB_ROWS = 32_768
+# Scanning this many unwanted rows costs less than another call, which must regain Python's lock.
+BRIDGED_ROWS = 1024
+
+_CORES = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "scan")  # Memory feeds no more.
 
 
 class VectorFiles:
@@ -78,49 +84,52 @@ class _View:
     """A scope's rows: the stretches of slabs to scan, and whose each scanned row is."""
 
     def __init__(self, slabs: Sequence[_Slab], scope: Scope) -> None:
-        self.stretches: list[NDArray[np.int8]] = []
         self.starts: dict[str, int] = {}
-        self.size = 0
-        self.floors: list[tuple[slice, float]] = []
-        scales = [np.empty(0, np.float32)]
+        self._size = 0
+        self._stretches: list[tuple[_Slab, slice, int]] = []  # With its first row in the view.
+        runs: list[tuple[float, int]] = []  # The least cosine that counts, for how many rows.
         for slab in slabs:
-            for rows in self._place(slab, scope):
-                self.stretches.append(slab.codes[rows])
-                scales.append(slab.scales[rows])
-        self.scales = np.concatenate(scales)
+            for build_id, rows in slab.builds.items():
+                if build_id in scope.floors:
+                    if gap := self._extend(slab, rows):
+                        runs.append((np.inf, gap))
+                    runs.append((scope.floors[build_id] or -np.inf, rows.stop - rows.start))
+                    self.starts[build_id] = self._size - runs[-1][1]
+        self._least = np.array([least for least, _ in runs], np.float32)
+        self._lengths = np.array([length for _, length in runs], np.intp)
         self._owners = list(self.starts)
         self._first_rows = list(self.starts.values())
 
-    def _place(self, slab: _Slab, scope: Scope) -> list[slice]:
-        stretches: list[slice] = []
-        for build_id, rows in slab.builds.items():
-            if build_id not in scope.floors:
-                continue
-            start = self.starts[build_id] = self.size
-            self.size += rows.stop - rows.start
-            if floor := scope.floors[build_id]:
-                self.floors.append((slice(start, self.size), floor))
-            joins = stretches and stretches[-1].stop == rows.start
-            stretches.append(slice(stretches.pop().start, rows.stop) if joins else rows)
-        return stretches
+    def _extend(self, slab: _Slab, rows: slice) -> int:
+        """Take in these rows, and return how many rows of other builds came along before them."""
+        gap = 0
+        last_slab, last, first = self._stretches[-1] if self._stretches else (None, rows, 0)
+        if last_slab is slab and rows.start - last.stop <= BRIDGED_ROWS:
+            gap = rows.start - last.stop
+            self._stretches[-1] = slab, slice(last.start, rows.stop), first
+        else:
+            self._stretches.append((slab, rows, self._size))
+        self._size += gap + rows.stop - rows.start
+        return gap
 
     def key(self, row: int) -> ChunkKey:
         owner = bisect_right(self._first_rows, row) - 1
         return ChunkKey(self._owners[owner], row - self._first_rows[owner])
 
     def cosines(self, vector: Vectors) -> Vectors:
-        """One per row; minus infinity for a row below its floor."""
-        query, scale = quantise(vector[None])
-        cosines = np.empty(self.size, np.float32)
-        done = 0
-        for codes in self.stretches:
-            out = cosines[None, done : done + len(codes)]
-            numkong.cdist(query, codes, metric="dot", out=out)
-            done += len(codes)
-        cosines *= self.scales
-        cosines *= scale[0]
-        for rows, floor in self.floors:
-            cosines[rows][cosines[rows] < floor] = -np.inf
+        """One per row; minus infinity for a row below its floor or outside the scope."""
+        query, [scale] = quantise(vector[None])
+        cosines = np.empty(self._size, np.float32)
+
+        def scan(stretch: tuple[_Slab, slice, int]) -> None:
+            slab, rows, first = stretch
+            out = cosines[first : first + rows.stop - rows.start]
+            numkong.cdist(query, slab.codes[rows], metric="dot", out=out[None])
+            out *= slab.scales[rows] * scale
+
+        list((_CORES.map if self._size > SLAB_ROWS else map)(scan, self._stretches))
+        if np.any(self._least > -np.inf):
+            np.putmask(cosines, cosines < self._least.repeat(self._lengths), -np.inf)
         return cosines
 
 
@@ -157,7 +166,7 @@ class VectorScan:
     def _load(self, scope: Scope, dimensions: int) -> bool:
         loaded = {build_id for slab in self._slabs for build_id in slab.builds}
         complete = True
-        for build_id in scope.floors.keys() - loaded:
+        for build_id in filterfalse(loaded.__contains__, scope.floors):
             try:
                 self._append(build_id, *self._files.read(build_id, dimensions))
             except FileNotFoundError:
@@ -193,7 +202,7 @@ def _best_rows(cosines: Vectors, limit: int) -> list[int]:
     # A sample's best values bound the true ones from below, which spares ordering most rows.
     sample = cosines[::16]
     bound = np.partition(sample, -limit)[-limit] if len(sample) > limit else -np.inf
-    rows = np.flatnonzero(cosines >= bound)
+    rows = np.flatnonzero(cosines >= max(bound, -2))  # No cosine is so low, but minus infinity is.
     if len(rows) > limit:
         rows = rows[np.argpartition(cosines[rows], -limit)[-limit:]]
     return list(rows[np.argsort(-cosines[rows], kind="stable")].tolist())
