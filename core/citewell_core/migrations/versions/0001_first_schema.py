@@ -121,6 +121,11 @@ def upgrade() -> None:
         op.f("ix_requested_runs_created_at"), "requested_runs", ["created_at"], unique=False
     )
     op.create_table(
+        "restricted_tombstones",
+        sa.Column("source_ref", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("source_ref", name=op.f("pk_restricted_tombstones")),
+    )
+    op.create_table(
         "roles",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
