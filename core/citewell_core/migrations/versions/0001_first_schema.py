@@ -898,7 +898,6 @@ def upgrade() -> None:
         sa.Column("question_id", sa.Text(), nullable=False),
         sa.Column("source_ref", sa.Text(), nullable=False),
         sa.Column("cited", sa.Boolean(), nullable=False),
-        sa.Column("restricted", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["question_id"],
             ["agent_turns.question_id"],
