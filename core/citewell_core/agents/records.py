@@ -110,4 +110,3 @@ class TurnSource(Record):
     source_ref: Mapped[str] = mapped_column(primary_key=True, index=True)
     """No foreign key: what came from a restricted source stays hidden once that is deleted."""
     cited: Mapped[bool]
-    restricted: Mapped[bool]

@@ -2,15 +2,13 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, and_, or_, select
+from sqlalchemy import ColumnElement, and_, select
 from sqlalchemy.orm import Session, aliased
 
 from citewell_core.agents.records import AgentRevision, AgentTurn, TurnSource
 from citewell_core.context import Context
 from citewell_core.conversations.records import Conversation, Message, Speaker
-from citewell_core.people.actor import Actor
-from citewell_core.sources.access import is_restricted, readable
-from citewell_core.sources.records import Source, SourceState
+from citewell_core.sources.derived import shuts_out_of
 
 TEST_CHANNEL = "test"
 
@@ -47,10 +45,7 @@ def record_turn(
             input_tokens=sum(answer.input_tokens or 0 for answer in answers),
             output_tokens=sum(answer.output_tokens or 0 for answer in answers),
             citation_count=len(citations),
-            sources=[
-                TurnSource(source_ref=ref, cited=ref in cited, restricted=_restricted(db, ref))
-                for ref in set(retrieved)
-            ],
+            sources=[TurnSource(source_ref=ref, cited=ref in cited) for ref in set(retrieved)],
         )
     )
 
@@ -68,20 +63,6 @@ def answers_to(db: Session, question: Message) -> list[Message]:
     return answers
 
 
-def shuts_out_of(
-    actor: Actor,
-    project_id: str,
-    ref: SQLColumnExpression[str],
-    was_restricted: SQLColumnExpression[bool],
-) -> ColumnElement[bool]:
-    """The actor may not read this source, or it is gone and was restricted."""
-    present = select(Source.ref).where(
-        Source.project_id == project_id, Source.state != SourceState.DELETED
-    )
-    may_read = select(Source.ref).where(readable(actor, project_id))
-    return and_(ref.not_in(may_read), or_(was_restricted, ref.in_(present)))
-
-
 def reviewable(ctx: Context, project_id: str) -> ColumnElement[bool]:
     """A condition on `AgentTurn`: the caller may read all that its conversation drew on.
 
@@ -95,11 +76,6 @@ def reviewable(ctx: Context, project_id: str) -> ColumnElement[bool]:
         select(other.conversation_id)
         .join(TurnSource, TurnSource.question_id == other.question_id)
         .where(other.project_id == project_id)
-        .where(shuts_out_of(ctx.actor, project_id, TurnSource.source_ref, TurnSource.restricted))
+        .where(shuts_out_of(ctx.actor, project_id, TurnSource.source_ref))
     )
     return and_(AgentTurn.project_id == project_id, AgentTurn.conversation_id.not_in(hidden))
-
-
-def _restricted(db: Session, ref: str) -> bool:
-    source = db.get(Source, ref)
-    return source is None or is_restricted(db, source)

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
 from citewell_core.agents.reading import get_revision
 from citewell_core.agents.references import refs_in, without_reference
@@ -14,8 +14,9 @@ from citewell_core.projects.records import ProjectRole
 from citewell_core.providers.completion import complete_as
 from citewell_core.providers.connection import chat_provider
 from citewell_core.schema import Name, Schema, ShortText
-from citewell_core.sources.access import LISTED, over_folder
-from citewell_core.sources.records import Restriction, Source
+from citewell_core.sources.access import LISTED
+from citewell_core.sources.derived import RESTRICTED
+from citewell_core.sources.records import Source
 
 _SOURCES_OFFERED = 60
 
@@ -87,12 +88,8 @@ def review_agent(ctx: Context, project_id: str, agent_id: str) -> QualityReview:
 
 def _open_sources(ctx: Context, project_id: str) -> dict[str, str]:
     """Not restricted ones: the model could copy a name into text that every editor reads."""
-    restricted = exists().where(
-        Restriction.project_id == project_id,
-        (Restriction.source_ref == Source.ref) | over_folder(Source.folder),
-    )
     query = select(Source.ref, Source.name).where(
-        Source.project_id == project_id, Source.state.in_(LISTED), ~restricted
+        Source.project_id == project_id, Source.state.in_(LISTED), ~RESTRICTED
     )
     newest = query.order_by(Source.created_at.desc()).limit(_SOURCES_OFFERED)
     return {row.ref: row.name for row in ctx.db.execute(newest)}

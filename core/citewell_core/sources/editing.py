@@ -14,6 +14,7 @@ from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import MAX_PAGE_SIZE, Name, Schema
 from citewell_core.sources.access import LISTED, require_source
 from citewell_core.sources.catalogue import catalogue_changed
+from citewell_core.sources.derived import leave_tombstones
 from citewell_core.sources.listing import view_source
 from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.restrictions import restrict_source
@@ -57,6 +58,7 @@ def delete_sources(
         source.origin = None
         source.removed_at = now()
         source_removed(ctx, source.ref)
+    leave_tombstones(ctx.db, Source.ref.in_(selection.refs))
     catalogue_changed(ctx.db, project_id)
 
 

@@ -103,3 +103,11 @@ class Reader(Record):
     )
     principal: Mapped[str] = mapped_column(primary_key=True)
     """No foreign key: a restriction whose readers are all gone must go on hiding its source."""
+
+
+class RestrictedTombstone(Record):
+    """A source that was restricted when it was deleted. What was derived from it stays hidden."""
+
+    __tablename__ = "restricted_tombstones"
+
+    source_ref: Mapped[str] = mapped_column(primary_key=True)

@@ -1,0 +1,36 @@
+"""Who may see what was derived from a source, such as an answer, even once the source is gone."""
+
+from sqlalchemy import ColumnElement, SQLColumnExpression, exists, literal, or_, select
+from sqlalchemy.orm import Session
+
+from citewell_core.database import upsert
+from citewell_core.people.actor import Actor
+from citewell_core.sources.access import over_folder, readable
+from citewell_core.sources.records import RestrictedTombstone, Restriction, Source, SourceState
+
+RESTRICTED = exists().where(
+    Restriction.project_id == Source.project_id,
+    or_(Restriction.source_ref == Source.ref, over_folder(Source.folder)),
+)
+"""A condition on `Source`."""
+
+
+def shuts_out_of(
+    actor: Actor, project_id: str, ref: SQLColumnExpression[str]
+) -> ColumnElement[bool]:
+    """The actor may not read this source, or it was restricted when it was deleted."""
+    if actor.is_superuser:
+        return literal(False)
+    hidden = select(Source.ref).where(
+        Source.project_id == project_id,
+        Source.state != SourceState.DELETED,
+        ~readable(actor, project_id),
+    )
+    return or_(ref.in_(hidden.correlate(None)), ref.in_(select(RestrictedTombstone.source_ref)))
+
+
+def leave_tombstones(db: Session, doomed: ColumnElement[bool]) -> None:
+    """Call it when the sources that meet this condition are deleted."""
+    refs = select(Source.ref).where(doomed, RESTRICTED)
+    rows = upsert(db, RestrictedTombstone).from_select(["source_ref"], refs)
+    db.execute(rows.on_conflict_do_nothing())
