@@ -33,6 +33,8 @@ export interface SlotProps {
   sourceNotices: { source: Schemas["SourceView"] };
   composer: { chat: Chat };
   messageActions: { chat: Chat; message: Message };
+  /** Under an answer in someone's conversation with an agent. */
+  reviewedMessageActions: { agent: Schemas["AgentView"]; messages: Message[]; message: Message };
   /** Above the diff of a publication request. */
   approvalEvidence: { approval: Schemas["ApprovalView"] };
 }

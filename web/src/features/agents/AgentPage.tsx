@@ -1,0 +1,110 @@
+import { Alert, Anchor, Button, Group, Tabs } from "@mantine/core";
+import { Hourglass, Rocket } from "lucide-react";
+import { Suspense, useEffect } from "react";
+import { Link, useNavigate, useParams } from "react-router";
+import { useApi } from "@/api/client";
+import { ActionMenu } from "@/components/ActionMenu";
+import { Page } from "@/components/Page";
+import { Loaded, Loading } from "@/components/states";
+import { useStore } from "@/lib/Store";
+import { useUrlState } from "@/lib/useUrlState";
+import { features } from "@/shell/features";
+import { useProject } from "@/shell/session";
+import { agentActions, publish } from "./actions";
+import { AgentStates } from "./AgentStates";
+import { useApprovalRequired, type AgentProps } from "./api";
+import { assistantEdits } from "./assistantEdits";
+
+const TABS = features
+  .flatMap((feature) => feature.agentTabs ?? [])
+  .sort((a, b) => a.order - b.order);
+
+export default function AgentPage() {
+  const { projectId, canEdit } = useProject();
+  const agentId = useParams().ref!;
+  const query = useApi("get", "/project/{projectId}/agents/{agentId}", {
+    params: { path: { projectId, agentId } },
+  });
+  const agent = query.error ? undefined : query.data;
+  return (
+    <Page
+      title={agent?.name ?? "Agent"}
+      description={agent?.purpose}
+      back={{ to: "/agents", label: "Agents" }}
+      actions={agent && canEdit && <Actions agent={agent} />}
+    >
+      {agent && canEdit && <Waiting agent={agent} />}
+      <Loaded query={query}>{(loaded) => <AgentTabs key={agentId} agent={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function usePendingRequest({ agent: { projectId, id } }: AgentProps) {
+  const params = { path: { projectId }, query: { agentId: id, state: "pending" as const } };
+  return useApi("get", "/project/{projectId}/approvals", { params }).data?.items[0];
+}
+
+function Actions({ agent }: AgentProps) {
+  const navigate = useNavigate();
+  const needsApproval = useApprovalRequired(agent.projectId);
+  const pending = usePendingRequest({ agent });
+  const { latest, published } = agent;
+  const publishable = latest !== null && latest !== published && latest !== pending?.revision;
+  return (
+    <Group gap="xs">
+      <AgentStates agent={agent} />
+      {publishable && needsApproval !== undefined && (
+        <Button leftSection={<Rocket />} onClick={() => publish(agent, latest, needsApproval)}>
+          {needsApproval ? "Request publication" : "Publish"}
+        </Button>
+      )}
+      <ActionMenu name={agent.name} actions={agentActions(agent, navigate)} />
+    </Group>
+  );
+}
+
+function Waiting({ agent }: AgentProps) {
+  const pending = usePendingRequest({ agent });
+  if (!pending) return null;
+  return (
+    <Alert color="yellow" icon={<Hourglass />} p="sm" role="status">
+      Revision {pending.revision} waits for approval.{" "}
+      <Anchor
+        component={Link}
+        to={`/approvals/${pending.id}`}
+        inherit
+        c="inherit"
+        underline="always"
+      >
+        Open the request
+      </Anchor>
+    </Alert>
+  );
+}
+
+function AgentTabs({ agent }: AgentProps) {
+  const { canEdit } = useProject();
+  const [params, change] = useUrlState();
+  const tabs = TABS.filter((tab) => canEdit || !tab.editorsOnly);
+  const byAssistant = useStore(assistantEdits, "agentId") === agent.id;
+  useEffect(() => () => assistantEdits.set({ agentId: null, fields: [] }), []);
+  const wanted = params.get("tab") ?? (byAssistant || !agent.published ? "edit" : "chat");
+  const open = tabs.find((tab) => tab.id === wanted) ?? tabs[0]!;
+  const choose = (tab: string | null) => change({ tab, offset: null, c: null });
+  return (
+    <Tabs value={open.id} onChange={choose} keepMounted={false}>
+      <Tabs.List mb="md">
+        {tabs.map(({ id, title }) => (
+          <Tabs.Tab key={id} value={id} px="sm">
+            {title}
+          </Tabs.Tab>
+        ))}
+      </Tabs.List>
+      <Tabs.Panel value={open.id}>
+        <Suspense fallback={<Loading />}>
+          <open.content agent={agent} />
+        </Suspense>
+      </Tabs.Panel>
+    </Tabs>
+  );
+}
