@@ -1000,7 +1000,6 @@ def upgrade() -> None:
         "suite_case_origins",
         sa.Column("case_id", sa.Text(), nullable=False),
         sa.Column("source_ref", sa.Text(), nullable=False),
-        sa.Column("restricted", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["case_id"],
             ["suite_cases.id"],
@@ -1037,7 +1036,6 @@ def upgrade() -> None:
         sa.Column("result_id", sa.Text(), nullable=False),
         sa.Column("of_answer", sa.Boolean(), nullable=False),
         sa.Column("source_ref", sa.Text(), nullable=False),
-        sa.Column("restricted", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["result_id"],
             ["suite_results.id"],
