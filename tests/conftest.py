@@ -31,7 +31,10 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 def pytest_generate_tests(metafunc):
     """The service tests run on both databases. CITEWELL_TEST_DATABASE chooses one for all tests."""
     is_service_test = metafunc.definition.path.parent.name == "core"
-    is_chosen = "CITEWELL_TEST_DATABASE" in os.environ
+    marks = metafunc.definition.iter_markers("parametrize")
+    is_chosen = "CITEWELL_TEST_DATABASE" in os.environ or any(
+        mark.args[0] == "database" for mark in marks
+    )
     if is_service_test and "database" in metafunc.fixturenames and not is_chosen:
         metafunc.parametrize("database", ["sqlite", "postgresql"])
 
@@ -62,7 +65,7 @@ def migrated_postgres(postgres, tmp_path_factory):
 
 @pytest.fixture
 def database():
-    """The kind of database under `installation`. A module may define its own, to choose."""
+    """The kind of database under `installation`. A test may parametrise it."""
     return os.environ.get("CITEWELL_TEST_DATABASE", "sqlite")
 
 

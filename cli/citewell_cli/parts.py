@@ -75,7 +75,7 @@ def run_workers(*, keep_warm: bool = True) -> None:
         run_pool(installation, keep_warm=keep_warm)
 
 
-def run_dagster(port: int) -> None:
+def run_dagster(host: str, port: int) -> None:
     from citewell_core.installation import Installation
     from citewell_pipelines import services
 
@@ -85,7 +85,7 @@ def run_dagster(port: int) -> None:
             f"Dagster is starting. Give the API CITEWELL_DAGSTER_URL=http://{_LOOPBACK}:{port}"
         )
     with closing(Installation.open()) as installation:
-        services.run_dagster(installation, port)
+        services.run_dagster(installation, host, port)
 
 
 def free_port(host: str, port: int) -> int:

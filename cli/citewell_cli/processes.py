@@ -84,7 +84,9 @@ def stopping(children: Iterable[Child]) -> Iterator[None]:
 
 def run_until_stopped() -> None:
     """Sets this process up to log, and to end tidily on a signal or with its supervisor."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    from citewell_core.operations.logs import set_up_logging
+
+    set_up_logging()
     exit_on_signals(0)
     if os.environ.pop(_SUPERVISED, None):
         threading.Thread(target=_stop_with_parent, daemon=True).start()

@@ -27,9 +27,12 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
+from citewell_core.errors import Conflict
 from citewell_core.settings import Settings
 
 SQLITE_FILE = "citewell.db"
+MOVED = "moved-to-postgresql"
+"""The file that `citewell move` leaves in the data folder."""
 _LOCK_WAIT_SECONDS = 60
 _POOL_WAIT_SECONDS = 5
 _IDLE_CONNECTIONS = 10
@@ -104,16 +107,40 @@ def postgres_url(settings: Settings) -> URL | None:
     return url.set(drivername="postgresql+psycopg", query={**_TIME_LIMITS, **url.query})
 
 
+def awaits_move(settings: Settings) -> bool:
+    """Whether PostgreSQL is configured, while the data folder's records are still in SQLite."""
+    is_embedded = (settings.home / SQLITE_FILE).exists() and not (settings.home / MOVED).exists()
+    return is_embedded and postgres_url(settings) is not None
+
+
 def connect(settings: Settings) -> Engine:
-    if url := postgres_url(settings):
-        return create_engine(
-            url,
-            pool_pre_ping=True,
-            pool_size=_IDLE_CONNECTIONS,
-            max_overflow=settings.database_connections - _IDLE_CONNECTIONS,
-            pool_timeout=_POOL_WAIT_SECONDS,
-            hide_parameters=True,
+    """Refuses the wrong database: the sweep would take the files it does not name for litter."""
+    if awaits_move(settings):
+        raise Conflict(
+            f"The records of {settings.home} are not in PostgreSQL yet. Run `citewell move`, or "
+            "set CITEWELL_HOME to a new folder."
         )
+    if url := postgres_url(settings):
+        return connect_postgres(url, settings.database_connections)
+    if (settings.home / MOVED).exists():
+        raise Conflict(
+            f"The records of {settings.home} were moved to PostgreSQL. Set CITEWELL_DATABASE_URL."
+        )
+    return _connect_sqlite(settings)
+
+
+def connect_postgres(url: URL, connections: int = _IDLE_CONNECTIONS) -> Engine:
+    return create_engine(
+        url,
+        pool_pre_ping=True,
+        pool_size=_IDLE_CONNECTIONS,
+        max_overflow=connections - _IDLE_CONNECTIONS,
+        pool_timeout=_POOL_WAIT_SECONDS,
+        hide_parameters=True,
+    )
+
+
+def _connect_sqlite(settings: Settings) -> Engine:
     if settings.database_url:
         url = make_url(settings.database_url.get_secret_value())
     else:

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -39,6 +40,8 @@ def storage_root(installation: Installation) -> Location:
         return installation.settings.home / "files"
     if "://" not in (folder := url.removeprefix("file://")):
         return Path(folder).expanduser()
+    if url.startswith("s3://"):
+        import_module("citewell_core.s3")  # It takes the place of the plain s3fs.
     return UPath(url, use_listings_cache=False)  # Other processes write there too.
 
 

@@ -9,10 +9,11 @@ from dagster._core.remote_origin import InProcessCodeLocationOrigin
 from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import InProcessWorkspaceLoadTarget
-from filelock import FileLock
 
+from citewell_core.database import postgres_url
 from citewell_core.installation import Installation
-from citewell_pipelines import definitions
+from citewell_core.locks import exclusive
+from citewell_pipelines import definitions, storage
 from citewell_pipelines.storage import dagster_home
 
 _TICK_DAYS = 7
@@ -24,33 +25,44 @@ def open_instance(installation: Installation) -> DagsterInstance:
     home.mkdir(exist_ok=True)
     own_file = home / "dagster.yaml"
     own = (yaml.safe_load(own_file.read_text()) if own_file.exists() else None) or {}
-    config = {**default_config(), **own}
-    for key in ("run_storage", "event_log_storage"):
-        if "storage" in own:
-            del config[key]
-        elif key not in own:
-            config[key]["config"] = {"base_dir": str(home)}
-    with FileLock(home / "open.lock"):
-        return DagsterInstance.local_temp(str(home), config)
+    with exclusive(installation, "dagster"):  # The first process to come creates the tables.
+        storages = {} if "storage" in own else _storages(installation)
+        return DagsterInstance.local_temp(str(home), {**default_config(), **storages, **own})
+
+
+def _storages(installation: Installation) -> dict[str, Any]:
+    if postgres_url(installation.settings):
+        from citewell_pipelines import postgres
+
+        postgres.create_schema(installation)
+        return {
+            "run_storage": _use(postgres.__name__, "RunStorage"),
+            "event_log_storage": _use(postgres.__name__, "EventLogStorage"),
+            "schedule_storage": _use(postgres.__name__, "ScheduleStorage"),
+        }
+    folder = str(dagster_home(installation.settings))
+    return {
+        "run_storage": _use(storage.__name__, "RunStorage", base_dir=folder),
+        "event_log_storage": _use(storage.__name__, "EventLogStorage", base_dir=folder),
+    }
+
+
+def _use(module: str, name: str, **config: str) -> dict[str, Any]:
+    return {"module": module, "class": name, "config": config}
 
 
 def default_config() -> dict[str, Any]:
-    def use(module: str, name: str) -> dict[str, Any]:
-        return {"module": module, "class": name}
-
     ticks = {"purge_after_days": _TICK_DAYS}
     return {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
-        "run_storage": use("citewell_pipelines.storage", "RunStorage"),
-        "event_log_storage": use("citewell_pipelines.storage", "EventLogStorage"),
-        "compute_logs": use(
+        "compute_logs": _use(
             "dagster._core.storage.noop_compute_log_manager", "NoOpComputeLogManager"
         ),
         "retention": {"schedule": ticks, "sensor": ticks},
         # The workers are the queue and its limit, so Dagster hands runs over at once.
-        "run_coordinator": use("dagster._core.run_coordinator", "DefaultRunCoordinator"),
-        "run_launcher": use("citewell_pipelines.launcher", "WorkerRunLauncher"),
+        "run_coordinator": _use("dagster._core.run_coordinator", "DefaultRunCoordinator"),
+        "run_launcher": _use("citewell_pipelines.launcher", "WorkerRunLauncher"),
         "auto_materialize": {"enabled": False, "use_sensors": False},
         "freshness": {"enabled": False},
     }

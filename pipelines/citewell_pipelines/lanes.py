@@ -10,14 +10,17 @@ from sqlalchemy import ColumnElement, or_, true
 from sqlalchemy.orm import Session
 
 from citewell_core.database import now
+from citewell_core.evaluations import queue as evaluations
 from citewell_core.ingestion import describing, indexing, leases
 from citewell_core.ingestion.leases import Appetite
 from citewell_core.ingestion.records import Revision
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
+from citewell_core.suites.runs import next_queued
 from citewell_core.sync.watching import SavedSyncs, any_saved
 from citewell_knowledge.parsers.options import MEGABYTE
 from citewell_pipelines.housekeeping import Housekeeping
+from citewell_pipelines.judging import run_next_suite
 from citewell_pipelines.runner import Runner
 
 SMALL = Appetite(max_bytes=MEGABYTE)
@@ -71,6 +74,14 @@ def lanes(runner: Runner, *, keep_warm: bool) -> list[Lane]:
             check_seconds=0.2,
         ),
         Lane(
+            "tester",
+            lambda db: bool(db.scalar(next_queued())),
+            partial(run_next_suite, runner),
+            workers=2,
+            niceness=niceness,
+            check_seconds=0.2,
+        ),
+        Lane(
             "sweeper",
             housekeeping.is_due,
             lambda _: housekeeping.run(),
@@ -92,6 +103,15 @@ def lanes(runner: Runner, *, keep_warm: bool) -> list[Lane]:
             "spare",
             lambda db: bool(db.scalar(leases.claimable(TINY.condition, has_waited()).limit(1))),
             partial(runner.run_next, appetite=TINY),
+        ),
+        Lane(
+            "evaluator",
+            lambda db: bool(db.scalar(evaluations.next_due())),
+            lambda _: evaluations.evaluate_next(installation),
+            workers=2,
+            idle_seconds=60,
+            niceness=niceness,
+            check_seconds=1,
         ),
         Lane(
             "syncer",

@@ -37,8 +37,11 @@ class Runner:
     def run_next(self, holder: str, appetite: Appetite = ANYTHING) -> bool:
         """Takes the most urgent work to its end, and tells whether there was any."""
         lease = leases.claim(self.installation, holder, appetite)
-        if lease is None:
-            return False
+        if lease:
+            self.run(lease)
+        return lease is not None
+
+    def run(self, lease: Lease) -> None:
         try:
             with leases.renewing(self.installation, lease):
                 self._execute(lease)
@@ -47,7 +50,13 @@ class Runner:
             self.abandon(lease, reason_for(error))
         else:
             leases.release(self.installation, lease, _NO_RESULT)
-        return True
+
+    def run_of(self, lease: Lease) -> DagsterRun | None:
+        """The lease's run, made now if it has none yet. None if it is over."""
+        run = self.instance.get_run_by_id(lease.run_id)
+        if run is None:
+            return self._create_run(lease) if lease.revision_id else None
+        return None if run.is_finished else run
 
     def recover(self, stopped: frozenset[str] = frozenset()) -> None:
         """Frees the work of dead workers. Those in `stopped` were ended on purpose."""
@@ -55,7 +64,8 @@ class Runner:
         with self.installation.transaction() as db:
             lost = leases.lost(db, dead)
         for lease in lost:
-            self.abandon(lease, None if lease.holder in stopped else leases.WORKER_DIED)
+            is_blameless = lease.holder in stopped or lease.holder == leases.QUEUED
+            self.abandon(lease, None if is_blameless else leases.WORKER_DIED)
         for name in dead:
             bells.forget(self.installation, name)
         if lost:
@@ -79,14 +89,9 @@ class Runner:
         self.instance.dispose()
 
     def _execute(self, lease: Lease) -> None:
-        run = self._create_run(lease) if lease.revision_id else self._requested_run(lease)
-        if run:
+        if run := self.run_of(lease):
             job = InMemoryJob(self._repository.get_job(run.job_name))
             execute_run(job, run._replace(run_config={**run.run_config, **QUIET}), self.instance)
-
-    def _requested_run(self, lease: Lease) -> DagsterRun | None:
-        run = self.instance.get_run_by_id(lease.run_id)
-        return None if run is None or run.is_finished else run
 
     def _create_run(self, lease: Lease) -> DagsterRun:
         self.instance.add_dynamic_partitions(str(SOURCES.name), [lease.subject])

@@ -15,12 +15,11 @@ from citewell_pipelines.instance import open_instance, open_workspace
 _CHECK_SECONDS = 5
 
 
-def run_dagster(installation: Installation, port: int) -> None:
-    """Listens on loopback only, because Dagster asks nobody to sign in."""
+def run_dagster(installation: Installation, host: str, port: int) -> None:
     instance = open_instance(installation)
     workspace = open_workspace(instance)
     app = create_app_from_workspace_process_context(workspace, DAGSTER_PATH)
-    config = uvicorn.Config(app, host="127.0.0.1", port=port, log_config=None, access_log=False)
+    config = uvicorn.Config(app, host=host, port=port, log_config=None, access_log=False)
     ui = threading.Thread(target=uvicorn.Server(config).run, name="ui", daemon=True)
     ui.start()
     controller = DagsterDaemonController(workspace, create_daemons_from_instance(instance))

@@ -9,14 +9,16 @@ from citewell_core.settings import Settings
 from citewell_knowledge.parsers.options import Limits, ParseOptions
 
 
-@pytest.fixture(params=["default", "folder", "object store"])
-def storage(request, monkeypatch, tmp_path):
+@pytest.fixture(params=["default", "folder", "s3"])
+def storage(request, configure, tmp_path):
     urls = {
         "default": "",
         "folder": str(tmp_path / "else"),
-        "object store": f"memory://{tmp_path.name}",
     }
-    monkeypatch.setenv("CITEWELL_STORAGE_URL", urls[request.param])
+    if request.param in urls:
+        configure({"CITEWELL_STORAGE_URL": urls[request.param]})
+    else:
+        configure(request.getfixturevalue("s3").new_storage())
 
 
 def test_an_original_is_stored_once_by_its_hash(storage, installation):

@@ -166,7 +166,9 @@ def test_a_run_outside_the_workers_takes_the_lease_itself(
     assert [ingestion.run_id for ingestion in history(ref)] == [result.run_id]
 
 
-def test_dagster_dev_reads_the_same_storage():
+def test_dagster_dev_reads_the_same_storage(runner):
     checkout = yaml.safe_load((Path(__file__).parents[2] / "dagster.yaml").read_text())
-    for key in ("telemetry", "run_storage", "event_log_storage"):
-        assert checkout[key] == default_config()[key]
+    assert checkout["telemetry"] == default_config()["telemetry"]
+    for key in ("run_storage", "event_log_storage"):
+        used = type(getattr(runner.instance, key))
+        assert checkout[key] == {"module": used.__module__, "class": used.__name__}

@@ -19,8 +19,15 @@ def serve(
         list[Part] | None, typer.Option(help="Start this part alone. Repeatable.")
     ] = None,
     dagster_port: Annotated[
-        int, typer.Option(min=0, max=65535, help="Dagster's port on loopback; 0 is a free one.")
+        int, typer.Option(min=0, max=65535, help="Dagster's port; 0 is a free one.")
     ] = 0,
+    dagster_host: Annotated[
+        str,
+        typer.Option(
+            help="Where Dagster listens when it runs alone. It asks nobody to sign in, so name "
+            "only an address that nobody but the API can reach."
+        ),
+    ] = "127.0.0.1",
 ) -> None:
     """Start the API and web app, the workers and Dagster."""
     run_until_stopped()
@@ -33,7 +40,7 @@ def serve(
         case [Part.WORKERS]:
             parts.run_workers()
         case [Part.DAGSTER]:
-            parts.run_dagster(dagster_port)
+            parts.run_dagster(dagster_host, dagster_port)
         case _:
             parts.supervise(chosen, host, port, dagster_port)
 

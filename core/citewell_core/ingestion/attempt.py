@@ -14,7 +14,6 @@ from citewell_core.database import now
 from citewell_core.errors import NotFound
 from citewell_core.ingestion import indexing, leases
 from citewell_core.ingestion.failures import (
-    IndexAway,
     Stopped,
     is_expected,
     reason_for,
@@ -147,7 +146,7 @@ def _record_failure(attempt: Attempt, error: Exception) -> None:
             return  # Whoever ended the lease has put the revision back in the queue.
         if can_wait and waits_in_queue(error):
             waiting = update(Revision).where(*ours, IS_OPEN).values(stage=Stage.INITIALIZING)
-            message = str(error) if isinstance(error, IndexAway) else None
+            message = str(error) if is_expected(error) else None
             db.execute(
                 waiting.values(progress=None, message=message, not_before=now() + _INDEX_PAUSE)
             )

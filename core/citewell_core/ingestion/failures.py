@@ -19,6 +19,10 @@ class IndexAway(PassingFault):
     """Every ingestion needs the index, so they wait for it instead of failing one by one."""
 
 
+class StorageAway(PassingFault):
+    """Ingestions wait for it, as they do for the index."""
+
+
 class DiskFull(CitewellError):
     status = 507
 
@@ -38,7 +42,7 @@ def is_passing(error: BaseException) -> bool:
 
 
 def waits_in_queue(error: BaseException) -> bool:
-    return isinstance(error, IndexAway | OperationalError) and is_passing(error)
+    return isinstance(error, IndexAway | StorageAway | OperationalError) and is_passing(error)
 
 
 def is_expected(error: BaseException) -> bool:

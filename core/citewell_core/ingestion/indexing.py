@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from citewell_core.database import upsert
 from citewell_core.ingestion import bells, builds
+from citewell_core.ingestion.index_choice import connect_index
 from citewell_core.ingestion.records import Build, IndexState, SearchIndex
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
@@ -182,12 +183,10 @@ class _Loaded:
             return self._embedder[1]
 
     def index(self, record: SearchIndex) -> ChunkIndex:
-        from citewell_knowledge.index.embedded import EmbeddedIndex
-
         with self._opening:
             if self._index is None or self._index[0] != record.id:
-                folder = self._installation.settings.home / "indexes" / record.id
-                self._index = record.id, EmbeddedIndex(folder, self._spec(record))
+                index = connect_index(self._installation, record.id, self._spec(record))
+                self._index = record.id, index
             return self._index[1]
 
     def _spec(self, record: SearchIndex) -> EmbedderSpec:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, Select, delete, exists, or_, select, true, update
+from sqlalchemy import ColumnElement, Select, delete, exists, func, or_, select, true, update
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, aliased
 
@@ -21,6 +21,8 @@ from citewell_core.installation import Installation
 
 logger = logging.getLogger(__name__)
 
+QUEUED = "queued"
+"""The holder of a lease whose run waits for a Celery worker."""
 MAX_CRASHES = 3
 WORKER_DIED = "Its worker died each time, perhaps for lack of memory. Try splitting the file."
 _RENEWALS_PER_LEASE = 6
@@ -117,6 +119,23 @@ def take(installation: Installation, db: Session, lease: Lease) -> bool:
     started = update(Revision).where(Revision.id == lease.revision_id, IS_OPEN)
     started = started.values(stage=Stage.PARSING, progress=None, run_id=lease.run_id)
     return db.scalar(started.returning(Revision.id)) is not None
+
+
+def take_over(installation: Installation, run_id: str, holder: str) -> Lease | None:
+    """The run's lease, unless it has ended or another worker has it."""
+    queued = update(Lease).filter_by(run_id=run_id, holder=QUEUED).returning(Lease)
+    with installation.transaction() as db:
+        return db.scalar(queued.values(holder=holder, expires_at=_expiry(installation)))
+
+
+def keep_queued(installation: Installation, messages: int) -> int:
+    """Counts the queued leases, and renews them unless a message has been lost."""
+    with installation.transaction() as db:
+        count = db.scalar(select(func.count()).where(Lease.holder == QUEUED)) or 0
+        if 0 < count <= messages:
+            queued = update(Lease).filter_by(holder=QUEUED)
+            db.execute(queued.values(expires_at=_expiry(installation)))
+    return count
 
 
 @contextmanager

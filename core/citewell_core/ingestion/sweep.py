@@ -4,9 +4,9 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
-from filelock import BaseFileLock, FileLock
 from sqlalchemy import Select, delete, exists, or_, select, update
 from sqlalchemy.orm import Session
 
@@ -17,6 +17,7 @@ from citewell_core.ingestion.queue import SOURCE_IS_GONE
 from citewell_core.ingestion.records import Build, BuildState, Lease, Revision, SearchIndex, Stage
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
+from citewell_core.locks import exclusive
 from citewell_core.sources.records import Source, SourceState
 
 _BATCH = 200
@@ -42,9 +43,9 @@ def mislabelled_sources() -> Select[str]:
     return active.where(differs, Source.state == SourceState.READY)
 
 
-def paused(installation: Installation) -> BaseFileLock:
+def paused(installation: Installation) -> AbstractContextManager[None]:
     """Whoever removes stored files holds this lock, so while a backup holds it, none goes."""
-    return FileLock(installation.settings.home / "sweep.lock")
+    return exclusive(installation, "sweep")
 
 
 def sweep(installation: Installation, forget_runs: Callable[[Sequence[str]], None]) -> None:

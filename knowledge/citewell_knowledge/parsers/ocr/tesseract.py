@@ -33,7 +33,7 @@ _Line = list[_Found]
 
 
 def read(image: Image.Image, page: int, languages: str, alive: Callable[[], None]) -> Reading:
-    _check_installed(languages)
+    check_installed(languages)
     image = image.convert("L")
     attempts: list[tuple[int, int, int, list[_Line]]] = []
     for angle in (0, 90, 180, 270):
@@ -84,7 +84,7 @@ def _recognise(image: Image.Image, languages: str) -> list[_Line]:
 
 
 @cache
-def _check_installed(languages: str) -> None:
+def check_installed(languages: str) -> None:
     installed = _run("--list-langs").splitlines()[1:]
     if missing := [language for language in languages.split("+") if language not in installed]:
         raise KnowledgeError(

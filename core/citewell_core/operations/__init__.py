@@ -1,0 +1,1 @@
+"""Running an installation: readiness, diagnosis, logs, and moving to shared services."""

@@ -1,0 +1,44 @@
+"""S3 through s3fs, with short time limits, and with every outage as one kind of error."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from botocore.exceptions import BotoCoreError
+from fsspec import register_implementation
+from s3fs import S3FileSystem
+
+from citewell_core.ingestion.failures import StorageAway
+
+_Call = Callable[..., Awaitable[Any]]
+
+
+def _explained(call: _Call) -> _Call:
+    @wraps(call)
+    async def explained(*arguments: Any, **options: Any) -> Any:
+        try:
+            return await call(*arguments, **options)
+        except FileNotFoundError:
+            raise
+        except (BotoCoreError, OSError) as error:
+            raise StorageAway(
+                f"The file storage is not available ({type(error).__name__})."
+            ) from error
+
+    return explained
+
+
+class _FileSystem(S3FileSystem):  # type: ignore[misc]
+    connect_timeout = 2
+    read_timeout = 10
+    retries = 2
+    _call_s3 = _explained(S3FileSystem._call_s3)
+    _cat_file = _explained(S3FileSystem._cat_file)
+    _lsdir = _explained(S3FileSystem._lsdir)
+
+    def __init__(self, **options: Any) -> None:
+        # s3fs repeats a request itself, so botocore need not as well.
+        super().__init__(config_kwargs={"retries": {"total_max_attempts": 1}}, **options)
+
+
+register_implementation("s3", _FileSystem, clobber=True)
