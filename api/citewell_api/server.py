@@ -3,6 +3,7 @@
 import uvicorn
 
 from citewell_api.app import create_app
+from citewell_api.middleware.observed import Observed
 from citewell_core.installation import Installation
 
 _MAX_SOCKET_MESSAGE_BYTES = 64 * 1024 * 1024
@@ -11,7 +12,7 @@ _SHUTDOWN_SECONDS = 3
 
 def configure_server(installation: Installation, host: str, port: int) -> uvicorn.Server:
     config = uvicorn.Config(
-        create_app(installation),
+        Observed(create_app(installation), installation),
         host=host,
         port=port,
         log_config=None,

@@ -1,11 +1,12 @@
-"""Tells whether the server is ready."""
+"""Tells load balancers and supervisors how this replica is. None of these needs a token."""
 
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
 from citewell_api.dependencies import ThisInstallation
-from citewell_core.ingestion.indexing import serving
+from citewell_core.errors import Unavailable
+from citewell_core.operations.readiness import OPTIONAL, problems
 from citewell_core.schema import Schema
 
 router = APIRouter(tags=["Health"])
@@ -15,9 +16,30 @@ class Health(Schema):
     status: Literal["ok"] = "ok"
 
 
+class Readiness(Schema):
+    ready: bool
+    parts: dict[str, bool]
+
+
 @router.get("/health")
 def get_health(installation: ThisInstallation) -> Health:
-    """200 once uploads and searches can be served. Needs no token."""
-    with installation.transaction() as db:
-        serving(installation, db)
+    """200 once uploads and searches can be served, and otherwise 503 with the reason."""
+    for part, problem in problems(installation).items():
+        if problem and part not in OPTIONAL:
+            raise Unavailable(problem)
+    return Health()
+
+
+@router.get("/health/ready", responses={503: {"model": Readiness}})
+def get_readiness(installation: ThisInstallation, response: Response) -> Readiness:
+    """The same verdict as `/health`, with the state of each configured part."""
+    parts = {part: problem is None for part, problem in problems(installation).items()}
+    ready = all(works or part in OPTIONAL for part, works in parts.items())
+    response.status_code = 200 if ready else 503
+    return Readiness(ready=ready, parts=parts)
+
+
+@router.get("/health/live")
+async def get_liveness() -> Health:
+    """200 while the process answers at all, whatever the state of other services."""
     return Health()
