@@ -8,7 +8,7 @@ from datetime import timedelta
 from itertools import islice
 from pathlib import Path, PurePath
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, exists, func, select
 
 from citewell_core.context import Context, acting_as
 from citewell_core.database import now
@@ -66,9 +66,10 @@ class _Pass:
         self._installation, self._sync, self._watching = installation, sync, watching
         self._report = Report()
         prefix = sync.folder.rstrip("/") + "/"
-        newest = select(Revision.content_hash).where(Revision.source_ref == Source.ref)
-        content_hash = newest.order_by(Revision.number.desc()).limit(1).scalar_subquery()
-        in_folder = select(Source, content_hash).where(
+        own = Revision.source_ref == Source.ref
+        newest = select(Revision.content_hash).where(own).order_by(Revision.number.desc()).limit(1)
+        is_behind = exists().where(own, Revision.number > Source.revision)
+        in_folder = select(Source, newest.scalar_subquery(), is_behind).where(
             Source.project_id == sync.project_id,
             func.substr(Source.origin, 1, len(prefix)) == prefix,
         )
@@ -77,8 +78,9 @@ class _Pass:
             rows = ctx.db.execute(in_folder).all()
             files = ctx.db.scalars(select(SyncedFile).filter_by(sync_id=sync.id))
             self._known = {file.origin: file for file in files}
-        self._sources = {str(source.origin): source for source, _ in rows}
-        self._hashes = {source.ref: content_hash for source, content_hash in rows}
+        self._sources = {str(source.origin): source for source, _, _ in rows}
+        self._hashes = {source.ref: content_hash for source, content_hash, _ in rows}
+        self._unpublished = {source.ref for source, _, is_behind in rows if is_behind}
 
     def run(self) -> Report:
         scan = scan_folder(Path(self._sync.folder))
@@ -151,14 +153,9 @@ class _Pass:
             return False
         if known.problem:
             return self._watching and known.stamp == file.stamp
-        if source and not self._watching and not self._is_published(source):
+        if source and not self._watching and source.ref in self._unpublished:
             return False
         return known.stamp == file.stamp or known.content_hash == file.content_hash
-
-    def _is_published(self, source: Source) -> bool:
-        later = select(Revision.id).where(Revision.number > source.revision)
-        with self._installation.transaction() as db:
-            return db.scalar(later.filter_by(source_ref=source.ref).limit(1)) is None
 
     def _queue(self, origin: str, file: SeenFile, change: str) -> None:
         seen = SyncedFile(sync_id=self._sync.id, origin=origin, stamp=file.stamp)
