@@ -8,7 +8,8 @@ REDACTED = "[redacted]"
 
 _SECRET_NAME = re.compile(
     r"passw(or)?d|passphrase|secret|authorization|cookie|signature"
-    r"|(token|credentials?|(api|access|private|encryption|^)[-_ ]?key)$",
+    r"|(token|credentials?|(api|access|private|encryption|^)[-_ ]?key)$"
+    r"|^(questions?|must_?say)$",  # A test question may be drawn from a restricted source.
     re.IGNORECASE,
 )
 _SECRET_TEXT = re.compile(

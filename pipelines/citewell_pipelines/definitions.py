@@ -16,6 +16,7 @@ from dagster import (
 from citewell_assets.ingestion import chunks, description, embeddings, parsed_document, published
 from citewell_assets.resources import installation_resource, stages_resource
 from citewell_pipelines.refetch import refetch_job, refetch_schedule
+from citewell_pipelines.suites import suite_job
 
 LOCATION = "citewell"
 QUIET: dict[str, object] = {"loggers": {"silent": {}}}
@@ -41,7 +42,7 @@ def silent_logger(_context: InitLoggerContext) -> logging.Logger:
 def definitions(installation: ResourceDefinition) -> Definitions:
     return Definitions(
         assets=[parsed_document, chunks, description, embeddings, published],
-        jobs=[INGEST, REINDEX, refetch_job],
+        jobs=[INGEST, REINDEX, refetch_job, suite_job],
         schedules=[refetch_schedule],
         resources={
             "installation": installation,

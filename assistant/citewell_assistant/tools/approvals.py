@@ -20,6 +20,7 @@ from citewell_core.approvals.schemas import ApprovalView, NewApproval, Remark, T
 from citewell_core.context import Context
 from citewell_core.projects.access import project_role
 from citewell_core.projects.records import ProjectRole
+from citewell_core.suites.reports import latest_run_summary
 
 InstanceId = Annotated[str, Field(description="A request's id, from wf_todo_list.")]
 Username = Annotated[str, Field(description="The username of another editor.")]
@@ -99,7 +100,11 @@ def wf_instance_detail(ctx: ToolContext, instance_id: InstanceId) -> dict[str, A
     """Show a request: its steps, the agent's latest test run, and what publishing would change."""
     detail = reading.get_approval(ctx, _project_of(ctx, instance_id), instance_id)
     shown = only(detail, *_SHOWN, "agent_id", "can_decide", "steps")
-    return shown | {"diff": diffs.as_text(detail.diff)}
+    run = latest_run_summary(ctx, detail.project_id, detail.agent_id, detail.revision)
+    tested = (
+        only(run, "suite_name", "revision", "state", "scores", "worse", "hidden") if run else None
+    )
+    return shown | {"latestTestRun": tested, "diff": diffs.as_text(detail.diff)}
 
 
 # Publishing opens an agent to the whole project, so no standing approval covers it.

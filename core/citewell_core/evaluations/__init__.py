@@ -1,0 +1,1 @@
+"""Evaluations: forms that a model fills in about the conversations with agents."""

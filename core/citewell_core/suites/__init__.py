@@ -1,0 +1,1 @@
+"""Test suites: questions with known answers, and the runs that ask them."""
