@@ -26,7 +26,7 @@ from citewell_pipelines.runner import Runner
 SMALL = Appetite(max_bytes=MEGABYTE)
 TINY = Appetite(max_bytes=MEGABYTE // 4)
 _PATIENCE = timedelta(seconds=0.4)  # How long an upload waits for the warm worker alone.
-_BACKGROUND = 10  # The niceness that lets searches and small uploads go first.
+_BACKGROUND = 5  # The niceness that lets searches and small uploads go first.
 _DESCRIPTIONS_AT_ONCE = 4
 
 
