@@ -16,7 +16,7 @@ from dagster import (
 from citewell_assets.ingestion import chunks, description, embeddings, parsed_document, published
 from citewell_assets.resources import installation_resource, stages_resource
 from citewell_pipelines.refetch import refetch_job, refetch_schedule
-from citewell_pipelines.suites import suite_job
+from citewell_pipelines.suites import answerer_resource, suite_job
 
 LOCATION = "citewell"
 QUIET: dict[str, object] = {"loggers": {"silent": {}}}
@@ -47,6 +47,7 @@ def definitions(installation: ResourceDefinition) -> Definitions:
         resources={
             "installation": installation,
             "stages": stages_resource,
+            "answerer": answerer_resource,
             "io_manager": mem_io_manager,  # The stages store their own outputs.
         },
         executor=in_process_executor,

@@ -30,7 +30,6 @@ def ask_questions(context: OpExecutionContext) -> None:
 @job(
     name="test_suite",
     description="Asks a test suite's questions as the user who started the run in Citewell.",
-    resource_defs={"answerer": answerer_resource},
 )
 def suite_job() -> None:
     ask_questions()
