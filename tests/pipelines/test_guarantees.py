@@ -248,6 +248,13 @@ def test_uploads_go_first_and_imports_largest_first(installation, as_admin, uplo
     assert claimed == [huge, first, large, small]
 
 
+def test_a_replacement_does_not_wait_for_the_import_of_its_source(installation, as_admin, replace):
+    with as_admin() as ctx:
+        waiting = add_file(ctx, "default", BytesIO(b"x"), "a.md", NewSource(), bulk=True)
+    replace(waiting.source_ref, "Now.")
+    assert leases.claim(installation, "warm", SMALL).revision_id == waiting.id
+
+
 def test_labels_converge_after_a_crash_between_edit_and_index(
     installation, upload, ingest_pending, sweep_now, found
 ):

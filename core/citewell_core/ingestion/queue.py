@@ -61,6 +61,9 @@ def add_revision(
     if state is SourceState.FAILED:
         db.execute(update(Source).filter_by(ref=source.ref).values(state=SourceState.PENDING))
     latest = db.scalar(select(func.max(Revision.number)).filter_by(source_ref=source.ref))
+    if latest and not bulk:  # Revisions run in order, so the earlier ones leave the import too.
+        earlier = update(Revision).where(Revision.source_ref == source.ref, IS_OPEN)
+        db.execute(earlier.values(bulk=False))
     revision = Revision(
         source_ref=source.ref,
         number=(latest or 0) + 1,

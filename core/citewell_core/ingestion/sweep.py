@@ -18,6 +18,7 @@ from citewell_core.ingestion.records import Build, BuildState, Lease, Revision, 
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
 from citewell_core.locks import exclusive
+from citewell_core.sources.derived import leave_tombstones
 from citewell_core.sources.records import Source, SourceState
 
 _BATCH = 200
@@ -162,6 +163,7 @@ def _expire_history(installation: Installation) -> None:
             (Source.state == SourceState.FAILED) & ~has_history & (Source.created_at < limit),
             (Source.state == SourceState.TRASHED) & (Source.removed_at < limit),
         )
+        leave_tombstones(db, expired)
         db.execute(update(Source).where(expired).values(state=SourceState.DELETED, origin=None))
 
 

@@ -25,6 +25,7 @@ def set_up_logging() -> None:
     settings = ProcessLogSettings()
     handler = logging.StreamHandler()
     handler.setFormatter(_Json() if settings.log_format == "json" else _Text())
+    handler.setLevel(settings.log_level.upper())  # Dagster's daemons set levels of their own.
     # Libraries stay at warnings: below that they log addresses, which can hold secrets.
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
