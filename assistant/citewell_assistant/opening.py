@@ -139,8 +139,8 @@ def _chosen_conversation(
 
 
 def _persona(ctx: ToolContext, agent_id: str) -> Persona:
-    for source in registry().persona_sources:
-        return source.persona(ctx, agent_id)
+    if sources := registry().persona_sources:
+        return sources[-1].persona(ctx, agent_id)  # A plug-in's replaces the built-in one.
     raise NotFound(f"There is no agent {agent_id!r}.")
 
 

@@ -73,7 +73,7 @@ class Turn:
             expired = error if isinstance(error, NotSignedIn) else None
             self._emit(ChatError.of(error).event())
         finally:
-            conversation_id = self._state.requester.conversation_id
+            conversation_id = (self._record or self._state).requester.conversation_id
             self._emit(LoadingEnd(conversation_id=conversation_id, outcome=outcome).event())
             self._ended.set()
         if expired:

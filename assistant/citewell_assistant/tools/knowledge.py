@@ -172,7 +172,8 @@ def knowledge_edit(
     before = listing.get_source(ctx, ctx.project_id, ref)
     after = editing.update_source(ctx, ctx.project_id, ref, changes)
     ctx.show("knowledge.detail", ref=ref)
-    return Change(before.name, before, after)
+    shown = (*_LISTED, *_SETTINGS, *(["description"] if description else []))
+    return Change(before.name, only(before, *shown), only(after, *shown))
 
 
 @tool("knowledge", bulky=True, untrusted=True)
