@@ -256,6 +256,29 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "mcp_credentials",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("act_as", sa.JSON(), nullable=False),
+        sa.Column("allow_superuser", sa.Boolean(), nullable=False),
+        sa.Column("allow_write", sa.Boolean(), nullable=False),
+        sa.Column("tools", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("requests_per_minute", sa.Integer(), nullable=False),
+        sa.Column("issuer_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["issuer_id"],
+            ["users.id"],
+            name=op.f("fk_mcp_credentials_issuer_id"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mcp_credentials")),
+        sa.UniqueConstraint("name", name=op.f("uq_mcp_credentials_name")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_mcp_credentials_token_hash")),
+    )
+    op.create_table(
         "password_links",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("user_id", sa.Text(), nullable=False),
@@ -692,6 +715,36 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_syncs")),
         sa.UniqueConstraint("project_id", "folder", name=op.f("uq_syncs_project_id_folder")),
     )
+    op.create_table(
+        "upload_links",
+        sa.Column("credential_id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["credential_id"],
+            ["mcp_credentials.id"],
+            name=op.f("fk_upload_links_credential_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_upload_links_project_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_upload_links_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_upload_links")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_upload_links_token_hash")),
+    )
+    op.create_index(op.f("ix_upload_links_user_id"), "upload_links", ["user_id"], unique=False)
     op.create_table(
         "agent_revisions",
         sa.Column("agent_id", sa.Text(), nullable=False),
