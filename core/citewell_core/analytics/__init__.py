@@ -1,0 +1,1 @@
+"""How a project's agents are used, and how well they answer."""
