@@ -17,6 +17,7 @@ from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.schemas import NewSource
 from citewell_core.sources.uploads import add_file, apply_details, replace_file, storable
 from citewell_knowledge.parsers import SUPPORTED_EXTENSIONS, extension_of
+from citewell_knowledge.parsers.unread import Reason
 
 # Hidden files, and the lock files that Office leaves beside an open document.
 _SYSTEM_PREFIXES = (".", "~$")
@@ -76,7 +77,7 @@ def ingest_path(
             select(Revision).filter_by(source_ref=ref).order_by(Revision.number.desc()).limit(1)
         )
         bring_back(ctx, source)
-        if latest and latest.content_hash == content_hash:
+        if latest and latest.content_hash == content_hash and not _awaits_ocr(ctx, latest):
             is_searchable = latest.number == source.revision
             if is_searchable or latest.finished_at is None:
                 apply_details(ctx, source, details)
@@ -92,6 +93,12 @@ def bring_back(ctx: Context, source: Source) -> None:
         source.state = SourceState.READY if has_content else SourceState.PENDING
         source.removed_at = None
         catalogue_changed(ctx.db, source.project_id)
+
+
+def _awaits_ocr(ctx: Context, revision: Revision) -> bool:
+    """Its pages were skipped because OCR was off, and now it is on."""
+    skipped = any(Reason.OCR_IS_OFF in warning for warning in revision.warnings)
+    return skipped and ctx.installation.settings.ocr
 
 
 def _reason_to_skip(path: Path) -> str | None:
