@@ -56,14 +56,14 @@ AGENTS = Section(
         "agent.list": Place("agents", "/agents"),
         "agent.detail": Place("one agent", "/agents/{ref}"),
     },
-    domains=("agent", "knowledge", "workflow"),
+    domains=("agent", "knowledge", "workflow", "integration"),
     changes=(*edits_of("agent"), "agent.field.update"),
     events=(AgentAiUpdated,),
     snapshot=_open_agent,
 )
 
 
-def _described(ctx: ToolContext, agent_id: str, number: int | None = None) -> dict[str, Any]:
+def describe_agent(ctx: ToolContext, agent_id: str, number: int | None = None) -> dict[str, Any]:
     revision = reading.get_revision(ctx, ctx.project_id, agent_id, number)
     sources = [each.name or f"unavailable: {each.ref}" for each in revision.references]
     about = {"id": agent_id, "revision": revision.number, "sources": sources}
@@ -72,12 +72,12 @@ def _described(ctx: ToolContext, agent_id: str, number: int | None = None) -> di
 
 def _created(ctx: ToolContext, agent_id: str) -> Change:
     ctx.show("agent.detail", ref=agent_id)
-    after = _described(ctx, agent_id)
+    after = describe_agent(ctx, agent_id)
     return Change(after["name"], None, after)
 
 
 def _edited(ctx: ToolContext, before: dict[str, Any]) -> Change:
-    after = _described(ctx, before["id"])
+    after = describe_agent(ctx, before["id"])
     fields = [to_camel(name) for name in AgentContent.model_fields]
     changed = [name for name in fields if before[name] != after[name]]
     ctx.show("agent.detail", ref=before["id"])
@@ -85,7 +85,7 @@ def _edited(ctx: ToolContext, before: dict[str, Any]) -> Change:
     return Change(before["name"], before, after)
 
 
-def _edit(ctx: ToolContext, before: dict[str, Any], **values: Any) -> Change:
+def edit_agent(ctx: ToolContext, before: dict[str, Any], **values: Any) -> Change:
     changes = AgentChanges(**{"base_revision": before["revision"], **values})
     editing.update_agent(ctx, ctx.project_id, before["id"], changes)
     return _edited(ctx, before)
@@ -101,7 +101,7 @@ def agent_list(ctx: ToolContext) -> object:
 @tool("agent", bulky=True, available=may_edit, max_characters=WHOLE_AGENT)
 def agent_get(ctx: ToolContext, agent_id: AgentId, revision: int | None = None) -> object:
     """Read an agent's newest revision, or the one given."""
-    return _described(ctx, agent_id, revision)
+    return describe_agent(ctx, agent_id, revision)
 
 
 @tool("agent", bulky=True, available=may_edit, max_characters=WHOLE_AGENT)
@@ -143,18 +143,20 @@ def agent_edit(
         guardrails=guardrails,
         provider_id=provider_id,
     )
-    return _edit(ctx, _described(ctx, agent_id), base_revision=base_revision, **emptied | values)
+    return edit_agent(
+        ctx, describe_agent(ctx, agent_id), base_revision=base_revision, **emptied | values
+    )
 
 
 @tool("agent", write=Write("Attach a source to an agent", REHEARSE), available=may_edit, bulky=True)
 def agent_attach_source(ctx: ToolContext, agent_id: AgentId, ref: Ref) -> Change:
     """Let an agent search a source, by naming it in the instructions."""
-    before, reference = _described(ctx, agent_id), reference_to(ref)
+    before, reference = describe_agent(ctx, agent_id), reference_to(ref)
     require_source(ctx, ctx.project_id, ref)
     instructions = before["instructions"]
     if reference not in instructions:
         instructions = f"{instructions}\n\n{reference}".lstrip()
-    return _edit(ctx, before, instructions=instructions)
+    return edit_agent(ctx, before, instructions=instructions)
 
 
 @tool(
@@ -162,8 +164,8 @@ def agent_attach_source(ctx: ToolContext, agent_id: AgentId, ref: Ref) -> Change
 )
 def agent_detach_source(ctx: ToolContext, agent_id: AgentId, ref: Ref) -> Change:
     """Take a source out of an agent's instructions. A global source is still searched."""
-    before = _described(ctx, agent_id)
-    return _edit(ctx, before, instructions=without_reference(before["instructions"], ref))
+    before = describe_agent(ctx, agent_id)
+    return edit_agent(ctx, before, instructions=without_reference(before["instructions"], ref))
 
 
 @tool("agent", bulky=True, available=may_edit)
@@ -194,7 +196,7 @@ def agent_promote(
     revision: int | None = None,
 ) -> Change:
     """Promote the newest revision, or the one given. Archiving the published one unpublishes it."""
-    number = revision or _described(ctx, agent_id)["revision"]
+    number = revision or describe_agent(ctx, agent_id)["revision"]
     before = reading.get_agent(ctx, ctx.project_id, agent_id)
     after = promotion.promote_revision(ctx, ctx.project_id, agent_id, number, Promotion(to=to))
     ctx.show("agent.detail", ref=agent_id)
@@ -210,7 +212,7 @@ def agent_promote(
 )
 def agent_revert(ctx: ToolContext, agent_id: AgentId, revision: int) -> Change:
     """Make a new draft that is a copy of an earlier revision."""
-    before = _described(ctx, agent_id)
+    before = describe_agent(ctx, agent_id)
     editing.revert_agent(ctx, ctx.project_id, agent_id, revision)
     return _edited(ctx, before)
 

@@ -2,6 +2,7 @@ import { Button, Group, NavLink, Stack, Text, TextInput } from "@mantine/core";
 import { History, Pencil, SquarePen } from "lucide-react";
 import { useState } from "react";
 import { api, useApi, type Schemas } from "@/api/client";
+import type { Chat } from "@/chat/Chat";
 import { ActionMenu } from "@/components/ActionMenu";
 import { deleteAction, openDialog, openForm } from "@/components/dialogs";
 import { IconButton } from "@/components/IconButton";
@@ -14,15 +15,25 @@ type Conversation = Schemas["ConversationView"];
 
 const AT_ONCE = 50;
 
-export function Conversations({ onOpen }: { onOpen?: () => void }) {
+/** Those with the assistant, unless an agent and its chat are given. */
+interface Props {
+  chat?: Chat;
+  agentId?: string;
+}
+
+export function Conversations({
+  chat = assistant,
+  agentId,
+  onOpen,
+}: Props & { onOpen?: () => void }) {
   const [offset, setOffset] = useState(0);
   const query = useApi(
     "get",
     "/ai/conversations",
-    { params: { query: { offset, limit: AT_ONCE } } },
+    { params: { query: { agentId, offset, limit: AT_ONCE } } },
     PAGED,
   );
-  const openId = useStore(assistant, "conversationId");
+  const openId = useStore(chat, "conversationId");
   const turn = (label: string, by: number) => (
     <Button variant="subtle" size="xs" onClick={() => setOffset(offset + by)}>
       {label}
@@ -47,7 +58,7 @@ export function Conversations({ onOpen }: { onOpen?: () => void }) {
                 label={conversation.title}
                 active={conversation.id === openId}
                 onClick={() => {
-                  assistant.open(conversation.id);
+                  chat.open(conversation.id);
                   onOpen?.();
                 }}
               />
@@ -56,7 +67,7 @@ export function Conversations({ onOpen }: { onOpen?: () => void }) {
                 actions={[
                   { label: "Rename", icon: Pencil, run: () => rename(conversation) },
                   deleteAction(conversation.title, "Its messages are deleted for good.", () =>
-                    remove(conversation.id),
+                    remove(chat, conversation.id),
                   ),
                 ]}
               />
@@ -70,11 +81,14 @@ export function Conversations({ onOpen }: { onOpen?: () => void }) {
 }
 
 /** For where there is no room for the list. */
-export function ConversationButtons() {
-  const choose = () => openDialog("Conversations", (close) => <Conversations onOpen={close} />);
+export function ConversationButtons({ chat = assistant, agentId }: Props) {
+  const choose = () =>
+    openDialog("Conversations", (close) => (
+      <Conversations chat={chat} agentId={agentId} onOpen={close} />
+    ));
   return (
     <>
-      <IconButton icon={SquarePen} label="New chat" onClick={() => assistant.open(null)} />
+      <IconButton icon={SquarePen} label="New chat" onClick={() => chat.open(null)} />
       <IconButton icon={History} label="Conversations" onClick={choose} />
     </>
   );
@@ -93,8 +107,8 @@ function rename({ id, title }: Conversation) {
   });
 }
 
-async function remove(id: string) {
-  if (assistant.state.conversationId === id) assistant.open(null);
+async function remove(chat: Chat, id: string) {
+  if (chat.state.conversationId === id) chat.open(null);
   await api.DELETE("/ai/conversations/{conversationId}", {
     params: { path: { conversationId: id } },
   });
