@@ -126,6 +126,7 @@ def test_each_project_has_its_own_knowledge(visit, upload):
     expect(page.get_by_role("link", name="Research")).to_be_visible()
     check_page(page, "projects")
     page.get_by_role("link", name="Research").click()
+    expect(page.get_by_role("button", name="Project: Research")).to_be_visible()
     go(page, "Search")
     page.reload()
     go(page, "Knowledge")

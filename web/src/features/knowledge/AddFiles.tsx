@@ -20,7 +20,7 @@ export function AddFiles({ into }: { into?: string }) {
         activateOnKeyboard={false}
         inputProps={{ "aria-hidden": true, hidden: true }}
       >
-        <Group h="90dvh">
+        <Group h="90dvh" aria-hidden>
           <Empty icon={Upload} title="Drop files or folders to add them" />
         </Group>
       </Dropzone.FullScreen>
