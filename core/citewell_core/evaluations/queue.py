@@ -48,7 +48,7 @@ def queue_turn(db: Session, agent: AgentRevision, question_id: str) -> None:
         about = {"evaluation_id": revision.evaluation_id, "conversation_id": conversation.id}
         due_at = now()
         if revision.scope is EvaluationScope.CONVERSATION:
-            db.execute(delete(EvaluationResult).filter_by(**about, revision=revision.number))
+            db.execute(delete(EvaluationResult).filter_by(**about))
             due_at += _IDLE
         db.add(
             EvaluationResult(

@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic.config import JsonDict
 
 from citewell_core.agents.schemas import Number
 from citewell_core.editing import Changes
@@ -37,7 +38,12 @@ class CaseContent(Schema):
     must_say: ShortText = Field(default="", description="What a right answer says.")
 
 
+_EXAMPLE: JsonDict = {"question": "How long is the warranty?", "mustSay": "Two years"}
+
+
 class NewCase(CaseContent):
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
         if self.page and not self.source_ref:
@@ -48,6 +54,8 @@ class NewCase(CaseContent):
 
 
 class CaseEdit(NewCase):
+    model_config = ConfigDict(json_schema_extra={"examples": [{**_EXAMPLE, "baseVersion": 1}]})
+
     base_version: Number
 
 

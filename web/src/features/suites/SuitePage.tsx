@@ -1,0 +1,110 @@
+import { Button, Tabs } from "@mantine/core";
+import { Play } from "lucide-react";
+import { useNavigate, useParams } from "react-router";
+import { useApi } from "@/api/client";
+import { ActionMenu } from "@/components/ActionMenu";
+import { List, PAGED, useList } from "@/components/List";
+import { Page } from "@/components/Page";
+import { Empty, Loaded } from "@/components/states";
+import { Named, Time } from "@/components/values";
+import { useUrlState } from "@/lib/useUrlState";
+import { useProject } from "@/shell/session";
+import { startRun, suiteActions } from "./actions";
+import { following, SUITE, type At, type Run, type Suite } from "./api";
+import { Questions } from "./Questions";
+import { Report } from "./Report";
+import { describeScores, RunState } from "./scores";
+
+export default function SuitePage() {
+  const path = { projectId: useProject().projectId, suiteId: useParams().ref! };
+  const [params, change] = useUrlState();
+  const navigate = useNavigate();
+  const query = useApi("get", SUITE, { params: { path } });
+  const suite = query.error ? undefined : query.data;
+  const open = (tab: string | null, run?: string) => change({ tab, run, offset: null });
+  const runId = params.get("run") ?? suite?.latestRun?.id;
+  return (
+    <Page
+      title={suite?.name ?? "Test suite"}
+      description={suite && `Tests ${suite.agentName ?? "the search over the whole project"}.`}
+      back={{ to: "/test-suites", label: "Test suites" }}
+      actions={
+        suite && (
+          <>
+            <Button
+              leftSection={<Play />}
+              disabled={suite.caseCount === 0}
+              onClick={() => startRun(path, suite, (run) => open("results", run))}
+            >
+              Run
+            </Button>
+            <ActionMenu
+              name={suite.name}
+              actions={suiteActions(path.projectId, suite, () => navigate("/test-suites"))}
+            />
+          </>
+        )
+      }
+    >
+      <Loaded query={query}>
+        {(loaded: Suite) => (
+          <Tabs
+            value={params.get("tab") ?? (runId ? "results" : "questions")}
+            onChange={(tab) => open(tab)}
+            keepMounted={false}
+          >
+            <Tabs.List mb="md">
+              <Tabs.Tab value="questions">Questions ({loaded.caseCount})</Tabs.Tab>
+              <Tabs.Tab value="results">Results</Tabs.Tab>
+              <Tabs.Tab value="runs">Runs</Tabs.Tab>
+            </Tabs.List>
+            <Tabs.Panel value="questions">
+              <Questions path={path} suite={loaded} />
+            </Tabs.Panel>
+            <Tabs.Panel value="results">
+              {runId ? <Report path={{ ...path, runId }} /> : <NotRun />}
+            </Tabs.Panel>
+            <Tabs.Panel value="runs">
+              <Runs path={path} />
+            </Tabs.Panel>
+          </Tabs>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function NotRun() {
+  return (
+    <Empty icon={Play} title="Not run yet">
+      Add questions, and press Run.
+    </Empty>
+  );
+}
+
+function Runs({ path }: { path: At }) {
+  const list = useList();
+  const options = { ...PAGED, ...following((page: { items: Run[] }) => page.items) };
+  return (
+    <List
+      query={useApi("get", `${SUITE}/runs`, { params: { path, query: list.query } }, options)}
+      list={list}
+      keyOf={({ id }) => id}
+      columns={[
+        {
+          title: "Started",
+          cell: ({ id, createdAt, startedBy, revision }) => (
+            <Named
+              name={<Time at={createdAt} />}
+              note={[startedBy, revision && `revision ${revision}`].filter(Boolean).join(" · ")}
+              to={`?tab=results&run=${id}`}
+            />
+          ),
+        },
+        { title: "State", cell: (run) => <RunState run={run} /> },
+        { title: "Scores", secondary: true, cell: ({ scores }) => describeScores(scores) },
+      ]}
+      empty={<NotRun />}
+    />
+  );
+}
