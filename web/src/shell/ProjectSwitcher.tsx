@@ -20,7 +20,7 @@ export function ProjectSwitcher() {
           color="gray"
           px="xs"
           maw="100%"
-          aria-label={`Project: ${project?.name ?? "none"}`}
+          aria-label={project && `Project: ${project.name}`}
           rightSection={<ChevronsUpDown size={14} />}
         >
           {project?.name ?? "No project"}
