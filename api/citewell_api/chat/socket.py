@@ -58,7 +58,7 @@ class ChatSocket:
             )
         except Exception as error:
             raise socketio.exceptions.ConnectionRefusedError(ChatError.of(error).message) from None
-        if not self._server.manager.is_connected(sid, NAMESPACE):
+        if self._server.manager.eio_sid_from_sid(sid, NAMESPACE) is None:
             return  # It left meanwhile, so nothing would ever close its session.
         requester = Requester(
             user_id=credential.user_id, connection_id=sid, permission=Permission.CHAT
