@@ -101,6 +101,7 @@ def time_lancedb(
     folder: Path, chunks: Sequence[Chunk], total: int, embedder: PreparedQueries
 ) -> dict[str, float]:
     import lancedb
+    from lancedb.index import FTS, IvfPq
 
     rows = [
         {"text": chunk.text, "vector": vector}
@@ -108,8 +109,8 @@ def time_lancedb(
         for chunk, vector in zip(build.chunks, build.vectors, strict=True)
     ]
     table = lancedb.connect(folder).create_table("chunks", rows)
-    table.create_fts_index("text")
-    table.create_index(metric="cosine")
+    table.create_index("text", config=FTS())
+    table.create_index("vector", config=IvfPq(distance_type="cosine"))
 
     def ask(question: str) -> object:
         query = table.search(query_type="hybrid").vector(embedder.embed_query(question))

@@ -17,7 +17,8 @@ MOST_TERMS = 600  # Elasticsearch may refuse more than 1,024 clauses.
 MOST_LITERALS = 5
 MOST_PAGES = 10
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-ZÀ-Я])")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?![a-z0-9])")
+_ACRONYM = re.compile(r"\b[A-Z]{2,3}\b")
 _QUOTED = re.compile(r'["“„«「『]([^"“”„«»「」『』]+)["”“»」』]')
 _TOKEN = re.compile(r"[0-9A-Za-z]+(?:[-_./:,'][0-9A-Za-z]+)*")
 _PAGES = re.compile(
@@ -50,7 +51,8 @@ def read_query(text: str, languages: Collection[str]) -> Query:
     asked_in = max(
         ["en", *languages], key=lambda code: sum(is_stop_word(w, code) for w in all_words)
     )
-    content = [word for word in all_words if not is_stop_word(word, asked_in)] or all_words
+    acronyms = [] if text.isupper() else words(" ".join(_ACRONYM.findall(text)))  # US, WHO, IT
+    content = [w for w in all_words if w in acronyms or not is_stop_word(w, asked_in)] or all_words
     wanted = set(content)
 
     weights = {(Field.PAGE, str(page)): PAGE_WEIGHT for page in islice(_pages(text), MOST_PAGES)}

@@ -3,6 +3,7 @@
 import os
 import socket
 from base64 import b64encode
+from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,15 +11,18 @@ from uuid import uuid4
 
 import httpx2
 import pytest
+import uvicorn
+from starlette.responses import JSONResponse
 
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import EmbedderSpec
 from citewell_knowledge.errors import KnowledgeError, PassingFault
 from citewell_knowledge.index.types import ElasticsearchOptions
 from support.builds import make_build, scope_of
+from support.certificates import self_signed
 from support.elasticsearch_schema import load_schema
 from support.needs import need
-from support.servers import free_port
+from support.servers import free_port, running
 
 BUILD = make_build("a", [Chunk("Birds\nA heron", ("Birds",), 2), "An otter"], name="river.pdf")
 
@@ -115,6 +119,21 @@ def test_credentials_are_sent(backend, index, options, elasticsearch_adapter, cr
     signed_in = backend.ElasticsearchIndex(replace(options, **credentials), EmbedderSpec())
     signed_in.add(BUILD)
     assert signed_in.build_ids() == {"a"}
+
+
+def test_a_private_authority_is_trusted_only_through_the_ca_file(backend, tmp_path):
+    certificate, key = self_signed(tmp_path)
+    no_index_yet = JSONResponse({}, headers={"X-Elastic-Product": "Elasticsearch"})
+    config = uvicorn.Config(
+        no_index_yet, ssl_certfile=certificate, ssl_keyfile=key, lifespan="off", log_config=None
+    )
+    with running(uvicorn.Server(config)) as url:
+        options = ElasticsearchOptions(url.replace("http:", "https:"))
+        with pytest.raises(KnowledgeError, match="Check the CA file"):
+            backend.ElasticsearchIndex(options, EmbedderSpec()).check()
+        trusting = backend.ElasticsearchIndex(replace(options, ca_file=certificate), EmbedderSpec())
+        with closing(trusting):
+            assert trusting.build_ids() == set()
 
 
 def test_someone_elses_index_is_never_changed(index, options):

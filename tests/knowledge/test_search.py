@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.passages import rank_passages
+from citewell_knowledge.query import read_query
 from citewell_knowledge.reranker import load_reranker
 from citewell_knowledge.search import search
 from support.builds import make_build, scope_of
@@ -136,6 +137,10 @@ def test_a_query_of_stop_words_still_searches(ranked):
     assert ranked("to be or not to be", [*HANDBOOK, "To be, or not to be"], 1) == [
         "To be, or not to be"
     ]
+
+
+def test_an_acronym_is_no_stop_word():
+    assert read_query("What are the WHO limits for us?", ["en"]).words == ["who", "limits"]
 
 
 def test_a_page_is_repeated_only_for_want_of_a_good_other(ranked):

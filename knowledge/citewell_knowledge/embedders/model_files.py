@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import httpx2
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import (
     HfHubHTTPError,
@@ -52,7 +53,7 @@ def _download(model: str, name: str) -> Path | None:
         return None
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise _unknown(model) from error
-    except (LocalEntryNotFoundError, HfHubHTTPError) as error:
+    except (LocalEntryNotFoundError, HfHubHTTPError, httpx2.TransportError) as error:
         raise PassingFault(
             f"The model {model} could not be downloaded from Hugging Face. Check the network, "
             "or name a local folder that holds the model."

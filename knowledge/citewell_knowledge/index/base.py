@@ -83,7 +83,7 @@ def require_model(recorded: str, spec: EmbedderSpec) -> None:
         )
 
 
-def keyword_fields(build: IndexedBuild) -> Iterator[dict[Field, str]]:
+def keyword_fields(build: IndexedBuild) -> Iterator[dict[str, str]]:
     """Each chunk's searchable fields, already analysed: an index only splits them at spaces."""
     language = build.language
     name = words(readable_name(build.name))

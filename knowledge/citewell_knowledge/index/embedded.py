@@ -102,7 +102,7 @@ class EmbeddedIndex:
 
     def _open(self) -> tantivy.Index:
         index = tantivy.Index.open(str(self._keywords))
-        index.config_reader("manual")  # Otherwise a thread polls the folder for ever.
+        index.config_reader("manual")  # Or it would reload itself, unasked, after each commit.
         return index
 
     @contextmanager
