@@ -24,6 +24,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import httpx2
 from pypdf import PdfReader, PdfWriter
 from running import PROJECT, Server, citewell, cpu_seconds, memory_megabytes, serving, watch
 from score import read_lines, rounded, score_qa
@@ -59,19 +60,24 @@ def run_command(data: Path, home: Path, peer_seconds: float | None) -> float:
     return seconds
 
 
-def run_quality(data: Path, home: Path) -> None:
-    run = home.with_name("run.jsonl")
-    with serving(home, "--only=api") as server, run.open("w", encoding="utf-8") as lines:
+def score_searches(client: httpx2.Client, data: Path, run: Path) -> dict[str, float]:
+    with run.open("w", encoding="utf-8") as lines:
         for question in read_lines(data / "questions.jsonl"):
             request = {"query": question["question"], "topK": 30}
-            answer = server.client.post(f"{PROJECT}/search", json=request).raise_for_status()
+            answer = client.post(f"{PROJECT}/search", json=request).raise_for_status()
             hits = [
                 {"doc": where["filename"], "page": where.get("page"), "text": hit["text"]}
                 for hit in answer.json()["hits"]
                 for where in [hit["metadata"]]
             ]
             print(json.dumps({"id": question["id"], "hits": hits}), file=lines)
-    show("quality", set=data.name, **rounded(score_qa(data, run)))
+    return score_qa(data, run)
+
+
+def run_quality(data: Path, home: Path) -> None:
+    with serving(home, "--only=api") as server:
+        scores = score_searches(server.client, data, home.with_name("run.jsonl"))
+    show("quality", set=data.name, **rounded(scores))
 
 
 def run_rest(data: Path, home: Path, command_seconds: float | None) -> None:

@@ -6,6 +6,7 @@ lost message leaves one that expires, after which the work is dispatched again.
 """
 
 import logging
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +36,8 @@ _CELERY_CONFIG = {
     "broker_connection_retry_on_startup": True,
     "broker_connection_max_retries": None,
     "broker_transport_options": {
+        # Leases see to lost work. And an acknowledgement that failed would stall the worker.
+        "ack_emulation": False,
         "priority_steps": [0],  # One list. The database has put the work in order already.
         "socket_connect_timeout": 3,
         "socket_timeout": 10,
@@ -109,6 +112,8 @@ class Distributed:
 
     @cached_property
     def _launcher(self) -> CeleryRunLauncher:
+        # Dagster declares its task anew for each run, and Celery keeps the first.
+        warnings.filterwarnings("ignore", "Task name .* is already registered")
         broker = reveal(self._installation.settings.redis_url)
         launcher = CeleryRunLauncher(QUEUE, broker, config_source=_CELERY_CONFIG)
         launcher.register_instance(self._runner.instance)

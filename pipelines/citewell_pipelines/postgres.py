@@ -87,7 +87,7 @@ class EventLogStorage(QuickEventLog, _FromSettings, PostgresEventLogStorage):
     pass
 
 
-class ScheduleStorage(_FromSettings, PostgresScheduleStorage):
+class ScheduleStorage(_FromSettings, PostgresScheduleStorage):  # type: ignore[misc]
     pass
 
 

@@ -27,7 +27,7 @@ _NOISE = (
 class QuickRuns(SqlRunStorage):
     def __init__(self, *arguments: Any) -> None:
         self._plans: dict[str, ExecutionPlanSnapshot | None] = {}
-        super().__init__(*arguments)
+        super().__init__(*arguments)  # type: ignore[no-untyped-call]
         _remember(self, "has_run_stats_index_cols", "has_backfill_id_column")
 
     def get_execution_plan_snapshot(self, execution_plan_snapshot_id: str) -> Any:
@@ -41,7 +41,7 @@ class QuickRuns(SqlRunStorage):
 class QuickEventLog(SqlEventLogStorage):
     def __init__(self, *arguments: Any) -> None:
         self._just_added: set[tuple[str, str]] = set()
-        super().__init__(*arguments)
+        super().__init__(*arguments)  # type: ignore[no-untyped-call]
         _remember(self, "has_table", "has_asset_key_col")
 
     def _has_asset_key_index_cols_on_connection(self, conn: Connection) -> bool:

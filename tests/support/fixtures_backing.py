@@ -1,4 +1,5 @@
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -48,4 +49,6 @@ def configure(monkeypatch):
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
 
-    return set_all
+    yield set_all
+    if s3 := sys.modules.get("citewell_core.s3"):  # Its clients remember the variables.
+        s3._FileSystem.clear_instance_cache()

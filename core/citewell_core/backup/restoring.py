@@ -5,22 +5,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import inspect, select, update
+from sqlalchemy import inspect, update
 
 from citewell_core import files
 from citewell_core.backup import archive
 from citewell_core.backup.databases import copy_records
 from citewell_core.database import SQLITE_FILE, now
 from citewell_core.encryption import KEY_FILE
-from citewell_core.errors import Conflict, NotFound
-from citewell_core.ingestion import builds, indexing
+from citewell_core.errors import Conflict
+from citewell_core.ingestion import indexing, refilling
 from citewell_core.ingestion.index_choice import uses_elasticsearch
-from citewell_core.ingestion.queue import SOURCE_IS_GONE
 from citewell_core.ingestion.records import Build, BuildState, Lease
 from citewell_core.ingestion.switch import retire
 from citewell_core.installation import Installation
 from citewell_core.settings import Settings
-from citewell_core.sources.records import Source
 
 _STAGING = "restoring"
 
@@ -92,8 +90,7 @@ def _fill_index(staged: Installation, undo: ExitStack) -> list[str]:
     """The embedded index came in the archive. Any other is filled from the stored vectors."""
     with staged.transaction() as db:
         record = indexing.serving_index(staged, db)
-        active = select(Source, Build).join(Build, Build.id == Source.active_build_id)
-        wanted = db.execute(active.where(~SOURCE_IS_GONE)).all()
+        wanted = refilling.published(db)
     index = indexing.open_index(staged, record)
     present = index.build_ids()
     if uses_elasticsearch(staged):
@@ -101,14 +98,5 @@ def _fill_index(staged: Installation, undo: ExitStack) -> list[str]:
             raise Conflict("The Elasticsearch index is not empty. Name another, or delete it.")
         undo.callback(index.remove, [build.id for _, build in wanted])
         files.remove(staged.settings.home / archive.INDEXES)
-    incomplete = []
-    for source, build in wanted:
-        if build.id not in present:
-            try:
-                chunks = builds.read_chunks(staged, source.ref, build.id)
-                vectors = builds.read_vectors(staged, source.ref, build.id)
-            except NotFound:
-                incomplete.append(source.name)
-            else:
-                indexing.add_to_index(staged, record, source, build, chunks, vectors)
-    return incomplete
+    missing = [(source, build) for source, build in wanted if build.id not in present]
+    return refilling.refill(staged, record, missing)

@@ -1,0 +1,53 @@
+"""Citewell's processes on shared services, each with a data folder of its own, as on a machine."""
+
+import os
+import subprocess
+from contextlib import contextmanager, suppress
+from uuid import uuid4
+
+import psutil
+
+from support.serving import COMMAND
+
+
+def shared_settings(postgres_url, redis, s3, elasticsearch_url):
+    return {
+        "CITEWELL_DATABASE_URL": postgres_url,
+        "CITEWELL_REDIS_URL": redis.url,
+        "CITEWELL_ELASTICSEARCH_URL": elasticsearch_url,
+        "CITEWELL_ELASTICSEARCH_INDEX": f"citewell-test-{uuid4().hex}",
+        **s3.new_storage(),
+    }
+
+
+class Pool:
+    def __init__(self, process, log):
+        self.process, self.log = process, log
+
+    def family(self):
+        return [self.process, *self.process.children(recursive=True)]
+
+    def each(self, action):
+        for process in self.family():
+            with suppress(psutil.NoSuchProcess):
+                action(process)
+
+
+@contextmanager
+def working(home, *options, **environment):
+    """A real `citewell worker`, with one Celery worker."""
+    log = home.with_suffix(".log")
+    with log.open("w") as output:
+        process = psutil.Popen(
+            [*COMMAND, "worker", *options],
+            env={**os.environ, "CITEWELL_HOME": str(home), "CITEWELL_WORKERS": "1", **environment},
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        yield Pool(process, log)
+    finally:
+        if process.poll() is None:
+            process.terminate()
+        process.wait(60)
+        print(log.read_text())  # Shown if the test fails.
