@@ -8,7 +8,7 @@ from itertools import islice
 from citewell_knowledge.analysis import is_stop_word, is_unspaced, pairs, stems, words
 from citewell_knowledge.index.base import Field
 
-FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.3}
+FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.15}
 PAIR_WEIGHT = 0.3
 PAGE_WEIGHT = 3.0
 # What surrounds a question is mostly background, or says how to answer.

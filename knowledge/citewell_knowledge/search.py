@@ -13,7 +13,7 @@ from citewell_knowledge.query import Query, read_query
 QUERY_CHARACTERS = 4000
 CANDIDATES = 45  # From each ranking, beyond the hits that were asked for.
 RERANKED = 20
-COSINE_WEIGHT = 2.0  # Beside 1 for keywords; cosines differ far less between good and bad hits.
+COSINE_WEIGHT = 2.5  # Beside 1 for keywords; cosines differ far less between good and bad hits.
 REPEATED_PAGE_SHARE = 0.7
 RERANKER_SHARE = 0.5
 

@@ -88,7 +88,7 @@ def keyword_fields(build: IndexedBuild) -> Iterator[dict[str, str]]:
     language = build.language
     name = words(readable_name(build.name))
     about = dict.fromkeys(stems(words(f"{build.title} {build.description}"), language))
-    of_source = {
+    of_source: dict[str, str] = {
         Field.NAME: " ".join(stems(name, language)),
         Field.ABOUT: " ".join(islice(about, ABOUT_TERMS)),
     }
