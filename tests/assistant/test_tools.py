@@ -140,10 +140,10 @@ async def test_a_persona_runs_on_the_same_loop(
     narrowed = {
         "only_tools": frozenset({"knowledge_search", "knowledge_read", "send"}),
         "only_global_and": frozenset(),
-        "bindings": {"agent": "helper"},
+        "bindings": {"outside": "yes"},
     }
     declare(
-        ToolSource(lambda ctx: [outside] if ctx.requester.bindings.get("agent") else []),
+        ToolSource(lambda ctx: [outside] if ctx.requester.bindings.get("outside") else []),
         PersonaSource(
             lambda ctx, _: Persona("Be kind.", ctx.requester.model_copy(update=narrowed))
         ),
@@ -160,7 +160,7 @@ async def test_a_persona_runs_on_the_same_loop(
     message = UserMessage(text="Colour?", agent_id="helper")
     events = [event async for event in stream_turn(installation, state, message, history)]
 
-    assert events[-1].payload["outcome"] == "completed"
+    assert events[-1].payload["outcome"] == "completed", events
     assert set(provider.offered()) == narrowed["only_tools"]
     assert "Be kind." in provider.sent()
     assert "Earlier" in provider.sent()
