@@ -17,9 +17,9 @@ from citewell_core.people.principals import Principal
 from support.openapi import Examples
 from support.servers import loopback
 
-PUBLIC = re.compile(r"/openapi\.json|/api/v1/health.*|/api/v1/auth/.*")
+PUBLIC = re.compile(r"/openapi\.json|/api/v1/health.*|/api/v1/auth/.*|/api/v1/ai/mcp(/uploads/.*)?")
 # Routes about the caller's own things. They must still refuse to touch another person's.
-PERSONAL = re.compile(r"/v1/.*|/api/v1/(me|ai/chat|ai/conversations|ai/messages)(/.*)?")
+PERSONAL = re.compile(r"/v1/.*|/api/v1/(me|assistant|ai/chat|ai/conversations|ai/messages)(/.*)?")
 PERSONAL_LISTS = {"list_projects", "list_accounts", "get_account"}
 VIEWERS_MAY_POST = re.compile(r".*/search")
 
