@@ -32,6 +32,7 @@ class Validators:
 class Download:
     html: bytes | None  # None if the server says that it has not changed.
     validators: Validators
+    found_at: str  # After redirects.
 
 
 def download(
@@ -47,7 +48,7 @@ def download(
         client.stream("GET", url, headers=headers) as response,
     ):
         if conditions and response.status_code == _NOT_MODIFIED:
-            return Download(None, known)
+            return Download(None, known, str(response.url))
         response.raise_for_status()
         served_as = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         if served_as not in _HTML_TYPES:
@@ -57,7 +58,7 @@ def download(
             )
         html = _self_describing(response.read(), response.charset_encoding)
     validators = Validators(response.headers.get("ETag"), response.headers.get("Last-Modified"))
-    return Download(html, validators)
+    return Download(html, validators, str(response.url))
 
 
 def read_html(installation: Installation, html: bytes, report: Progress | None = None) -> Document:

@@ -61,7 +61,7 @@ class SitemapResult(Schema):
 def import_sitemap(ctx: Context, project_id: str, request: SitemapImport) -> SitemapResult:
     """Can be repeated: it then adds only the pages that are new."""
     require_project(ctx, project_id, ProjectRole.EDITOR)
-    urls, skipped = _listed_pages(ctx.installation, request)
+    urls, skipped = listed_pages(ctx.installation, request)
     listed = select(Source.url).where(readable(ctx.actor, project_id), Source.state.in_(LISTED))
     present = set(ctx.db.scalars(listed))
     new = [url for url in urls if url not in present]
@@ -74,7 +74,7 @@ def _queue_all(ctx: Context, project_id: str, urls: list[str], request: SitemapI
     shared = {
         "project_id": project_id,
         "type": SourceType.URL,
-        "folder": request.folder or normalise_folder(_site(request.url)),
+        "folder": request.folder or normalise_folder(site_of(request.url)),
         "is_global": request.is_global,
         "tags": request.tags,
         "created_by": ctx.actor.id,
@@ -102,25 +102,25 @@ def _queue_all(ctx: Context, project_id: str, urls: list[str], request: SitemapI
     wake_workers(ctx.installation, ctx.db)
 
 
-def _listed_pages(installation: Installation, request: SitemapImport) -> tuple[list[str], int]:
+def listed_pages(installation: Installation, request: SitemapImport) -> tuple[list[str], int]:
     from citewell_core.fetching.clients import explained, guarded_client
 
     limit = installation.settings_of(WebPageSettings).sitemap_max_pages
     address: TypeAdapter[str] = TypeAdapter(WebAddress)
     pages: dict[str, None] = {}
-    waiting, seen, sites, skipped = deque([request.url]), {request.url}, {_site(request.url)}, 0
+    waiting, seen, sites, skipped = deque([request.url]), {request.url}, {site_of(request.url)}, 0
     client = guarded_client(
         installation, seconds=_SECONDS, megabytes=_MAX_MEGABYTES, follow_redirects=True
     )
     with explained(), client:
         while waiting:
             found_at, is_index, entries = _read_sitemap(client, waiting.popleft())
-            sites.add(_site(found_at))
+            sites.add(site_of(found_at))
             for entry in entries:
                 url = None
                 with suppress(ValidationError, ValueError):
                     url = address.validate_python(urljoin(found_at, entry))
-                if url is None or not (is_index or _site(url) in sites):
+                if url is None or not (is_index or site_of(url) in sites):
                     skipped += 1
                 elif is_index and url not in seen:
                     seen.add(url)
@@ -174,5 +174,5 @@ def _unpacked(content: bytes) -> bytes:
     return content
 
 
-def _site(url: str) -> str:
+def site_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")

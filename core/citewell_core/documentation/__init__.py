@@ -1,0 +1,1 @@
+"""Citewell's manual and one configured website, searchable without being sources."""
