@@ -140,7 +140,8 @@ class Answer:
         self._take_in(call, result)
 
     async def _dispatch(self, call: Call, objection: str | None) -> ToolResult:
-        requester = self._requester
+        seen = frozenset(passage.knowledge_ref for passage in self.evidence.retrieved)
+        requester = self._requester.model_copy(update={"seen_refs": seen})
         if objection:
             return await self._dispatcher.skip(requester, call.name, call.arguments, objection)
         result = await self._dispatcher.call(requester, call.name, call.arguments, self._approved)

@@ -10,12 +10,14 @@ from citewell_assistant.threads import in_transaction
 from citewell_assistant.transcript import cut, storable
 from citewell_core.conversations.records import CallOutcome, ToolInvocation
 from citewell_core.installation import Installation
+from citewell_core.integrations.privacy import drew_on_restricted
 from citewell_core.people.records import User
 from citewell_core.redaction import redact
 
 logger = logging.getLogger(__name__)
 
 _MAX_CHARACTERS = 1000
+_WITHHELD = "The conversation drew on a restricted source."
 
 
 async def record_call(
@@ -31,6 +33,12 @@ async def record_call(
     def write(db: Session) -> None:
         user = db.get(User, requester.user_id)
         refused = result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED)
+        # The model may have copied restricted text, which the log's readers may not read.
+        withheld = "agent" in requester.bindings and drew_on_restricted(
+            db, requester.conversation_id, requester.seen_refs
+        )
+        given = {"withheld": _WITHHELD} if withheld else redact(arguments)
+        error = _WITHHELD if withheld else redact(result.text)
         db.merge(
             ToolInvocation(
                 id=invocation_id,
@@ -40,10 +48,10 @@ async def record_call(
                 channel=requester.channel,
                 tool=_brief(tool_name),
                 permission=result.permission,
-                arguments={name: _brief(value) for name, value in redact(arguments).items()},
+                arguments={name: _brief(value) for name, value in given.items()},
                 status=result.outcome,
                 summary=result.summary,
-                error=_brief(redact(result.text)) if refused else None,
+                error=_brief(error) if refused else None,
                 duration_ms=result.duration_ms,
             )
         )

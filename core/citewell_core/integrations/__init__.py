@@ -1,0 +1,1 @@
+"""Outside services that agents reach: MCP servers and webhooks."""

@@ -1,0 +1,82 @@
+"""Tells an agent's webhooks about its conversations."""
+
+from concurrent.futures import Future
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from citewell_core.agents.records import AgentRevision, AgentTurn
+from citewell_core.agents.turns import TEST_CHANNEL, answers_to
+from citewell_core.conversations.records import Conversation, Message
+from citewell_core.installation import Installation
+from citewell_core.integrations.privacy import drew_on_restricted
+from citewell_core.integrations.records import Integration, IntegrationKind, WebhookEvent
+from citewell_core.integrations.webhooks import Courier, Notice
+from citewell_core.people.records import User
+
+_CITATION_FIELDS = ("number", "knowledgeRef", "name", "page")
+
+
+def announce(
+    installation: Installation,
+    db: Session,
+    event: WebhookEvent,
+    revision: AgentRevision,
+    question_id: str,
+    channel: str,
+) -> list[Future[None]]:
+    """Returns the first attempts, for whoever wants to wait for them."""
+    if not revision.webhooks or channel == TEST_CHANNEL:
+        return []
+    chosen = select(Integration).where(Integration.id.in_(revision.webhooks))
+    usable = chosen.filter_by(
+        project_id=revision.agent.project_id, kind=IntegrationKind.WEBHOOK, enabled=True
+    )
+    webhooks = [each for each in db.scalars(usable) if event in each.events]
+    question, turn = db.get(Message, question_id), db.get(AgentTurn, question_id)
+    # Without the turn's record, nothing says which sources its answer drew on.
+    if not webhooks or question is None or (event is WebhookEvent.ANSWERED and turn is None):
+        return []
+    conversation = db.get_one(Conversation, question.conversation_id)
+    user = db.get_one(User, conversation.user_id)
+    facts: dict[str, Any] = {
+        "projectId": revision.agent.project_id,
+        "agent": {"id": revision.agent_id, "name": revision.name, "revision": revision.number},
+        "conversationId": conversation.id,
+        "questionId": question.id,
+        "user": {"id": user.id, "username": user.username},
+        "channel": channel,
+        "trial": conversation.agent_id != revision.agent_id,
+    }
+    if turn:
+        facts |= {
+            "completed": turn.completed,
+            "latencyMs": turn.latency_ms,
+            "inputTokens": turn.input_tokens,
+            "outputTokens": turn.output_tokens,
+            "citationCount": turn.citation_count,
+        }
+    with_text = facts | _text(db, question, answered=turn is not None)
+    courier = installation.shared(Courier)
+    return [
+        courier.send(each.id, user.id, Notice.of(event, with_text if each.include_text else facts))
+        for each in webhooks
+    ]
+
+
+def _text(db: Session, question: Message, answered: bool) -> dict[str, Any]:
+    if drew_on_restricted(db, question.conversation_id):
+        return {"textWithheld": True}
+    if not answered:
+        return {"question": question.text}
+    answers = answers_to(db, question)
+    return {
+        "question": question.text,
+        "answer": "\n\n".join(answer.text for answer in answers if answer.text),
+        "citations": [
+            {name: citation.get(name) for name in _CITATION_FIELDS}
+            for answer in answers
+            for citation in answer.citations
+        ],
+    }
