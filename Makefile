@@ -21,9 +21,14 @@ lint: .venv/installed-extras ## Needs npm.
 	cd web && export PATH="$(CURDIR)/$(BIN):$$PATH" \
 		&& npm run types && npm run lint && npm run typecheck
 
+bench: .venv/installed-dev .peer/installed ## SETS are question sets: see docs/performance.md.
+	$(BIN)/python benchmarks/ingestion.py $(SETS) --peer .peer/bin/python
+	$(BIN)/python benchmarks/index.py $(firstword $(SETS))
+	$(BIN)/python benchmarks/chat.py
+
 lock: $(BIN)/uv ## Pin every dependency again, after a change to pyproject.toml.
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
-		--no-header --no-annotate --output-file constraints.txt pyproject.toml
+		--group model-server --no-header --no-annotate --output-file constraints.txt pyproject.toml
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -39,5 +44,11 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/installed-extras: .venv/installed-dev
-	$(INSTALL) --all-extras --requirements pyproject.toml
+	$(INSTALL) --all-extras --group model-server --requirements pyproject.toml
+	@touch $@
+
+.peer/installed:
+	$(PYTHON) -m venv .peer
+	.peer/bin/pip install --quiet torch==2.13.0 llama-index-core llama-index-readers-file \
+		llama-index-embeddings-huggingface
 	@touch $@
