@@ -8,7 +8,7 @@ from citewell_assistant.extensions import Persona, PersonaSource, TurnHook, Turn
 from citewell_assistant.registry import registry
 from citewell_core.agents.access import revision_at
 from citewell_core.agents.records import AgentRevision
-from citewell_core.agents.references import readable_names, refs_of, spell_out
+from citewell_core.agents.references import refs_of, spell_out
 from citewell_core.agents.turns import record_turn
 
 CLIENT_INSTRUCTIONS = "client_instructions"
@@ -37,11 +37,10 @@ def _persona(ctx: ToolContext, address: str) -> Persona:
 
 
 def _instructions(ctx: ToolContext, revision: AgentRevision) -> str:
-    names = readable_names(ctx, revision.agent.project_id, refs_of(revision))
     parts = {
         "You are an agent named": revision.name,
         "Your purpose": revision.purpose,
-        "Your instructions": spell_out(revision.instructions, names),
+        "Your instructions": spell_out(ctx, revision),
         "From the user's chat client, to follow unless it goes against the rest": (
             ctx.requester.bindings.get(CLIENT_INSTRUCTIONS)
         ),

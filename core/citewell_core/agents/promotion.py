@@ -4,6 +4,7 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from citewell_core.agents.access import require_agent, require_revision
+from citewell_core.agents.editing import revert_agent
 from citewell_core.agents.reading import get_agent
 from citewell_core.agents.records import Agent, AgentRevision, RevisionState
 from citewell_core.agents.schemas import AgentView, Promotion
@@ -48,4 +49,8 @@ def move(ctx: Context, revision: AgentRevision, state: RevisionState) -> None:
         )
     revision.state = state
     ctx.db.flush()
-    withdraw_outdated(ctx, revision.agent)
+    agent = revision.agent
+    withdraw_outdated(ctx, agent)
+    # Editors work on the newest revision, so it must remain one that can be published.
+    if require_revision(ctx.db, agent).state is RevisionState.ARCHIVED:
+        revert_agent(ctx, agent.project_id, agent.id, agent.latest)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from citewell_core.agents.records import AgentRevision
 from citewell_core.context import Context
 from citewell_core.sources.access import LISTED, readable
+from citewell_core.sources.derived import RESTRICTED
 from citewell_core.sources.records import Source
 
 # People and models copy the braces from the manual, add a space, or drop the semicolon.
@@ -34,21 +35,31 @@ def refs_of(revision: AgentRevision) -> list[str]:
     return refs_in(revision.instructions)
 
 
-def readable_names(ctx: Context, project_id: str, refs: Collection[str]) -> dict[str, str]:
+def readable_names(
+    ctx: Context, project_id: str, refs: Collection[str], *among: ColumnElement[bool]
+) -> dict[str, str]:
     """A source that is hidden from the caller is missing, like one that never existed."""
     if not refs:
         return {}
     known = select(Source.ref, Source.name).where(
-        Source.ref.in_(refs), Source.state.in_(LISTED), readable(ctx.actor, project_id)
+        Source.ref.in_(refs), Source.state.in_(LISTED), readable(ctx.actor, project_id), *among
     )
     return {row.ref: row.name for row in ctx.db.execute(known)}
 
 
-def spell_out(text: str, names: dict[str, str]) -> str:
-    """As the model reads it."""
+def spell_out(ctx: Context, revision: AgentRevision) -> str:
+    """The instructions as the model reads them.
+
+    A restricted source goes unnamed even for its readers: an answer could repeat the name in a
+    conversation that other editors review.
+    """
+    project_id, refs = revision.agent.project_id, refs_of(revision)
+    words = dict.fromkeys(readable_names(ctx, project_id, refs), "the source")
+    for ref, name in readable_names(ctx, project_id, refs, ~RESTRICTED).items():
+        words[ref] = f"the source {name!r}"
 
     def spelled(found: re.Match[str]) -> str:
         ref = found[1]
-        return f"the source {names[ref]!r} (ref {ref})" if ref in names else "an unavailable source"
+        return f"{words[ref]} (ref {ref})" if ref in words else "an unavailable source"
 
-    return _REFERENCE.sub(spelled, text)
+    return _REFERENCE.sub(spelled, revision.instructions)
