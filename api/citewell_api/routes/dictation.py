@@ -14,7 +14,6 @@ from citewell_core.providers.dictation import (
     transcriber,
 )
 from citewell_core.schema import LongText, Name, Schema
-from citewell_knowledge.parsers.options import MEGABYTE
 
 router = APIRouter(prefix="/assistant", tags=["Chat"])
 
@@ -30,9 +29,11 @@ def get_dictation(ctx: Caller) -> Dictation:
     return dictation(ctx)
 
 
-@router.post("/transcribe", max_body_size=MAX_AUDIO_BYTES + MEGABYTE)
+# Well above the limit, since the framework's own refusal does not name it.
+@router.post("/transcribe", max_body_size=4 * MAX_AUDIO_BYTES)
 def transcribe(ctx: Caller, form: Annotated[Recording, File()]) -> Transcript:
     """`text` is what has been written so far. It and the project's agents guide the model."""
     prepared, audio = transcriber(ctx, form.project_id, form.text), form.file
     commit(ctx.db)  # Frees the connection while the provider works.
-    return prepared.transcribe(audio.file.read(), audio.filename or "", audio.content_type or "")
+    content = audio.file.read(MAX_AUDIO_BYTES + 1)
+    return prepared.transcribe(content, audio.filename or "", audio.content_type or "")

@@ -1,5 +1,6 @@
-import { NumberInput, TextInput } from "@mantine/core";
+import { Anchor, NumberInput, TextInput } from "@mantine/core";
 import { KeyRound } from "lucide-react";
+import { Link } from "react-router";
 import { api, byId, dataOf, useApi } from "@/api/client";
 import { reported } from "@/chat/changes";
 import { deleteAction, openForm, showSecret } from "@/components/dialogs";
@@ -12,7 +13,14 @@ export default function TokensPage() {
   return (
     <Page
       title="API tokens"
-      description="A token lets a program act as you."
+      description={
+        <>
+          A token lets a program act as you.{" "}
+          <Anchor component={Link} to="/ai/mcp-client" inherit underline="always">
+            Connect an editor
+          </Anchor>
+        </>
+      }
       actions={<AddButton label="New token" onClick={create} />}
       width={780}
     >
