@@ -480,6 +480,7 @@ def upgrade() -> None:
         sa.Column("progress", sa.Double(), nullable=True),
         sa.Column("message", sa.Text(), nullable=True),
         sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("unread_with", sa.Text(), nullable=True),
         sa.Column("build_id", sa.Text(), nullable=True),
         sa.Column("page_count", sa.Integer(), nullable=True),
         sa.Column("run_id", sa.Text(), nullable=True),
@@ -999,6 +1000,7 @@ def upgrade() -> None:
         sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=True),
         sa.Column("content_hash", sa.Text(), nullable=True),
+        sa.Column("inode", sa.Text(), nullable=True),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["sync_id"], ["syncs.id"], name=op.f("fk_synced_files_sync_id"), ondelete="CASCADE"
