@@ -26,7 +26,12 @@ export default function SuitePage() {
   return (
     <Page
       title={suite?.name ?? "Test suite"}
-      description={suite && `Tests ${suite.agentName ?? "the search over the whole project"}.`}
+      description={
+        suite &&
+        (suite.agentName
+          ? `Tests the agent ${suite.agentName}.`
+          : "Tests the search over the whole project.")
+      }
       back={{ to: "/test-suites", label: "Test suites" }}
       actions={
         suite && (

@@ -36,7 +36,8 @@ export function RunState({ run }: { run: Run }) {
 
 export function RunScores({ run }: { run: Run }) {
   const { scores, previous } = run;
-  const judged = `${scores.passed} of ${scores.passed + scores.failed} passed`;
+  const verdicts = scores.passed + scores.failed;
+  const judged = verdicts ? `${scores.passed} of ${verdicts} passed` : "No verdicts";
   const figures = [
     ["Hit rate", (of) => percent(of.hitRate), `Source in the top ${run.topK}`],
     ["MRR", (of) => mrr(of.mrr), "1 if it always comes first"],
