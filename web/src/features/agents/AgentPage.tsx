@@ -1,13 +1,13 @@
-import { Alert, Anchor, Button, Group, Tabs } from "@mantine/core";
+import { Alert, Anchor, Button, Group } from "@mantine/core";
 import { Hourglass, Rocket } from "lucide-react";
-import { Suspense, useEffect } from "react";
+import { useEffect } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { useApi } from "@/api/client";
 import { ActionMenu } from "@/components/ActionMenu";
 import { Page } from "@/components/Page";
-import { Loaded, Loading } from "@/components/states";
+import { PageTabs } from "@/components/PageTabs";
+import { Loaded } from "@/components/states";
 import { useStore } from "@/lib/Store";
-import { useUrlState } from "@/lib/useUrlState";
 import { features } from "@/shell/features";
 import { useProject } from "@/shell/session";
 import { agentActions, publish } from "./actions";
@@ -84,27 +84,9 @@ function Waiting({ agent }: AgentProps) {
 
 function AgentTabs({ agent }: AgentProps) {
   const { canEdit } = useProject();
-  const [params, change] = useUrlState();
   const tabs = TABS.filter((tab) => canEdit || !tab.editorsOnly);
   const byAssistant = useStore(assistantEdits, "agentId") === agent.id;
   useEffect(() => () => assistantEdits.set({ agentId: null, fields: [] }), []);
-  const wanted = params.get("tab") ?? (byAssistant || !agent.published ? "edit" : "chat");
-  const open = tabs.find((tab) => tab.id === wanted) ?? tabs[0]!;
-  const choose = (tab: string | null) => change({ tab, offset: null, c: null });
-  return (
-    <Tabs value={open.id} onChange={choose} keepMounted={false}>
-      <Tabs.List mb="md">
-        {tabs.map(({ id, title }) => (
-          <Tabs.Tab key={id} value={id} px="sm">
-            {title}
-          </Tabs.Tab>
-        ))}
-      </Tabs.List>
-      <Tabs.Panel value={open.id}>
-        <Suspense fallback={<Loading />}>
-          <open.content agent={agent} />
-        </Suspense>
-      </Tabs.Panel>
-    </Tabs>
-  );
+  const initial = byAssistant || !agent.published ? "edit" : "chat";
+  return <PageTabs tabs={tabs} given={{ agent }} initial={initial} forget={{ c: null }} />;
 }

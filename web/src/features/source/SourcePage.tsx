@@ -1,12 +1,12 @@
-import { Button, Tabs } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { Download, Trash2, Upload } from "lucide-react";
-import { Suspense } from "react";
 import { useNavigate, useParams } from "react-router";
 import { API, useApi, type Schemas } from "@/api/client";
 import { IconButton } from "@/components/IconButton";
 import { Page } from "@/components/Page";
+import { PageTabs } from "@/components/PageTabs";
 import { PickFiles } from "@/components/PickFiles";
-import { Loaded, Loading } from "@/components/states";
+import { Loaded } from "@/components/states";
 import { deleteSources } from "@/features/knowledge/actions";
 import { describeSize } from "@/features/knowledge/describe";
 import { FOLLOWS_INGESTIONS } from "@/features/knowledge/progress";
@@ -93,26 +93,11 @@ function Actions({ source, canEdit }: Props & { canEdit: boolean }) {
 }
 
 function SourceTabs({ source }: Props) {
-  const [params, change] = useUrlState();
   const tabs = TABS.filter((tab) => tab.when?.(source) ?? true);
-  const open = tabs.find((tab) => tab.id === params.get("tab")) ?? tabs[0]!;
   return (
     <>
       <Slot name="sourceNotices" source={source} />
-      <Tabs value={open.id} onChange={(tab) => change({ tab, offset: null })} keepMounted={false}>
-        <Tabs.List mb="sm">
-          {tabs.map(({ id, title }) => (
-            <Tabs.Tab key={id} value={id} px="sm">
-              {title}
-            </Tabs.Tab>
-          ))}
-        </Tabs.List>
-        <Tabs.Panel value={open.id}>
-          <Suspense fallback={<Loading />}>
-            <open.content source={source} />
-          </Suspense>
-        </Tabs.Panel>
-      </Tabs>
+      <PageTabs tabs={tabs} given={{ source }} />
     </>
   );
 }
