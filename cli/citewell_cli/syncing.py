@@ -60,6 +60,8 @@ class SyncCommand:
             for path, reason in paths.items():
                 if self._is_news(path):
                     tell(what, path, reason)
+        for path, reason in report.restricted.items():
+            tell("Restricted", path, reason)
         if report.held and self._may_remove(report):
             with acting_as(self.installation, self.user_id) as ctx:
                 decision = HeldDecision(remove=True, count=len(report.held))

@@ -1,5 +1,6 @@
 """Lets a command rely on workers, whether or not a server is running."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,7 @@ from rich.progress import (
 from citewell_cli.processes import Child, exit_on_signals, stopping
 from citewell_core.errors import Unavailable
 from citewell_core.ingestion import bells
+from citewell_core.ingestion.rereading import READING_SETTINGS, reading_label, workers_reading
 from citewell_core.installation import Installation
 
 _INTERRUPTED = 130
@@ -40,9 +42,21 @@ class Workers:
 @contextmanager
 def workers_for(installation: Installation) -> Iterator[Workers]:
     exit_on_signals(_INTERRUPTED)
+    _warn_of_unused_settings(installation)
     workers = Workers(installation)
     with stopping([workers.own]):
         yield workers
+
+
+def _warn_of_unused_settings(installation: Installation) -> None:
+    settings = installation.settings
+    is_chosen = not settings.model_fields_set.isdisjoint(READING_SETTINGS)
+    if is_chosen and workers_reading(installation) != reading_label(settings):
+        print(
+            "Warning: The running server reads the files, with other OCR settings than these. "
+            "Restart it with them, and then run this again.",
+            file=sys.stderr,
+        )
 
 
 @contextmanager

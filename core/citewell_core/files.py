@@ -34,6 +34,10 @@ class Original:
     size: int
 
 
+UNFETCHED = Original(hash="", size=0)
+"""Stands for a web page that a worker has yet to fetch."""
+
+
 def storage_root(installation: Installation) -> Location:
     url = installation.settings_of(StorageSettings).storage_url
     if url is None:

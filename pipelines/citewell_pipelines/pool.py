@@ -24,6 +24,7 @@ from citewell_core.ingestion.bells import POOL, Bell
 from citewell_core.ingestion.failures import is_disk_full, is_expected, is_passing
 from citewell_core.ingestion.queue import IS_OPEN
 from citewell_core.ingestion.records import Revision
+from citewell_core.ingestion.rereading import announce_reading
 from citewell_core.ingestion.reserve import keep_reserve, spend_reserve
 from citewell_core.installation import Installation
 from citewell_pipelines.lanes import Lane, lanes
@@ -47,6 +48,7 @@ class _Worker:
 def run_pool(installation: Installation, *, keep_warm: bool) -> None:
     """Runs until the process is interrupted."""
     indexing.adopt_configured_model(installation)
+    announce_reading(installation)
     with closing(Runner(installation)) as runner, closing(Bell(installation, POOL)) as bell:
         pool = _Pool(runner, bell, lanes(runner, keep_warm=keep_warm))
         gc.freeze()  # Workers then neither scan nor copy what is loaded so far.

@@ -208,3 +208,33 @@ def test_any_series_of_changes_ends_mirrored(run, sync, folder, call, found):
             call(syncs.decide_held, sync.id, HeldDecision(remove=True, count=held))
             hits = [(hit.metadata.filename, hit.text) for hit in found("all about", top_k=50)]
             assert sorted(hits) == sorted((f.name, f.read_text()) for f in folder.rglob("*.txt"))
+
+
+@pytest.fixture
+def seen_by_viewer(run, sources, call, admin_id, make_user, found):
+    """Restricts the source of hr/salaries.txt, and lists the files that a viewer then finds."""
+    choice = restrictions.ReaderChoice(readers=[f"user:{admin_id}"])
+    call(restrictions.set_access, sources()["salaries.txt"].ref, choice)
+    viewer = make_user("vera")
+    return lambda: {hit.metadata.filename for hit in found("all", user_id=viewer, top_k=100)}
+
+
+@pytest.mark.parametrize("pass_between", [False, True])
+@pytest.mark.parametrize(
+    ("target", "in_place"),
+    [("pay.txt", True), ("apples.txt", True), ("hr/pay.txt", False), ("salaries.txt", False)],
+)
+def test_a_file_that_is_renamed_and_edited_stays_restricted(
+    run, folder, seen_by_viewer, sources, target, in_place, pass_between
+):
+    (folder / "unrelated.txt").write_text("All about kites.")
+    outside = (folder / "hr/salaries.txt").rename(folder.parent / "away")
+    if pass_between:
+        run()
+    if in_place:
+        outside.rename(folder / target)
+    (folder / target).write_text("All about higher salaries.")
+    assert run().restricted.keys() == {str(folder / target)}
+    name = (folder / target).name
+    assert sources()[name].restricted
+    assert seen_by_viewer() == {"apples.txt", "boats.txt", "leave.txt", "unrelated.txt"} - {name}

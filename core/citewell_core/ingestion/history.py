@@ -9,7 +9,7 @@ from citewell_core import files
 from citewell_core.context import Context
 from citewell_core.errors import Conflict, NotFound
 from citewell_core.ingestion.failures import CANCELLED
-from citewell_core.ingestion.queue import IS_OPEN, enqueue, fail
+from citewell_core.ingestion.queue import IS_OPEN, enqueue, fail, latest_revision
 from citewell_core.ingestion.records import Revision, Stage
 from citewell_core.people.permissions import Permission
 from citewell_core.people.records import User
@@ -108,8 +108,7 @@ def restore_ingestion(ctx: Context, project_id: str, ingestion_id: str) -> Inges
 
 
 def _ingest_again(ctx: Context, source: Source, revision: Revision) -> IngestionView:
-    latest = select(Revision).filter_by(source_ref=source.ref).order_by(Revision.number.desc())
-    again = ctx.db.scalars(latest.limit(1)).one()
+    again = latest_revision(ctx.db, source.ref) or revision
     if again.finished_at or again.content_hash != revision.content_hash:  # Not a double click.
         original = _stored_afresh(ctx, revision)
         bring_back(ctx, source)
@@ -121,7 +120,7 @@ def _stored_afresh(ctx: Context, revision: Revision) -> files.Original:
     """A new copy, which the sweep cannot take along with the old revision."""
     ref = revision.source_ref
     if revision.url and revision.stage is Stage.FAILED:
-        return files.Original(hash="", size=0)  # A page that failed is fetched again.
+        return files.UNFETCHED  # A page that failed is fetched again.
     with files.open_original(ctx.installation, ref, revision.content_hash) as content:
         return files.store_original(ctx.installation, ref, content)
 

@@ -80,6 +80,11 @@ def add_revision(
     return revision
 
 
+def latest_revision(db: Session, ref: str) -> Revision | None:
+    newest = select(Revision).filter_by(source_ref=ref).order_by(Revision.number.desc())
+    return db.scalar(newest.limit(1))
+
+
 def source_removed(ctx: Context, ref: str) -> None:
     """Ends the source's ingestions, and has its data swept away if its state is DELETED."""
     ctx.db.flush()

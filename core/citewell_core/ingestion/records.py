@@ -44,6 +44,8 @@ class Revision(Record):
     progress: Mapped[float | None]
     message: Mapped[str | None]
     warnings: Mapped[list[str]] = mapped_column(default=list)
+    unread_with: Mapped[str | None]
+    """If pages were left unread, the label of the settings that it was read with."""
     build_id: Mapped[str | None] = mapped_column(index=True)
     """Set by the switch, so only a revision that was published has one."""
     page_count: Mapped[int | None]

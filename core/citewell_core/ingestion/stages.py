@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from sqlalchemy import update
 
 from citewell_core import files
 from citewell_core.errors import NotFound
@@ -17,6 +18,7 @@ from citewell_core.ingestion import builds, indexing
 from citewell_core.ingestion.attempt import Attempt
 from citewell_core.ingestion.failures import IndexAway
 from citewell_core.ingestion.records import Revision, Stage
+from citewell_core.ingestion.rereading import has_unread_pages, reading_label
 from citewell_core.ingestion.switch import Outcome, switch
 from citewell_core.installation import Installation
 from citewell_core.sources.records import Source
@@ -145,8 +147,17 @@ class Stages:
                 if not isinstance(error.__cause__, EOFError | OSError):
                     raise
                 document = parse()  # The parser's process died, which need not be the file's fault.
+        self._note_unread(document)
         builds.write_document(installation, self._ref, revision.id, document)
         return document
+
+    def _note_unread(self, document: Document) -> None:
+        is_partial = has_unread_pages(list(document.warnings))
+        label = reading_label(self._installation.settings) if is_partial else None
+        if label != self.attempt.revision.unread_with:
+            with self._installation.transaction() as db:
+                this = update(Revision).filter_by(id=self.attempt.revision.id)
+                db.execute(this.values(unread_with=label))
 
     def _fetch_page(self) -> None:
         from citewell_core.web_pages.fetching import fetch_revision

@@ -9,7 +9,9 @@ from sqlalchemy import select
 
 from citewell_core.context import Context
 from citewell_core.errors import Invalid
+from citewell_core.ingestion.queue import latest_revision
 from citewell_core.ingestion.records import Revision
+from citewell_core.ingestion.rereading import deserves_rereading
 from citewell_core.projects.records import ProjectRole
 from citewell_core.sources.access import require_source
 from citewell_core.sources.catalogue import catalogue_changed
@@ -17,7 +19,6 @@ from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.schemas import NewSource
 from citewell_core.sources.uploads import add_file, apply_details, replace_file, storable
 from citewell_knowledge.parsers import SUPPORTED_EXTENSIONS, extension_of
-from citewell_knowledge.parsers.unread import Reason
 
 # Hidden files, and the lock files that Office leaves beside an open document.
 _SYSTEM_PREFIXES = (".", "~$")
@@ -73,15 +74,14 @@ def ingest_path(
             return add_file(ctx, project_id, content, path.name, details, origin=origin, bulk=True)
         source = require_source(ctx, project_id, ref, ProjectRole.EDITOR, tuple(SourceState))
         content_hash = hashlib.file_digest(content, "sha256").hexdigest()
-        latest = ctx.db.scalar(
-            select(Revision).filter_by(source_ref=ref).order_by(Revision.number.desc()).limit(1)
-        )
+        latest = latest_revision(ctx.db, ref)
         bring_back(ctx, source)
-        if latest and latest.content_hash == content_hash and not _awaits_ocr(ctx, latest):
+        if latest and latest.content_hash == content_hash:
             is_searchable = latest.number == source.revision
-            if is_searchable or latest.finished_at is None:
+            is_done = is_searchable and not deserves_rereading(ctx.installation, latest)
+            if is_done or latest.finished_at is None:
                 apply_details(ctx, source, details)
-                return None if is_searchable else latest
+                return None if is_done else latest
         content.seek(0)
         return replace_file(ctx, project_id, ref, content, path.name, details, bulk=True)
 
@@ -93,12 +93,6 @@ def bring_back(ctx: Context, source: Source) -> None:
         source.state = SourceState.READY if has_content else SourceState.PENDING
         source.removed_at = None
         catalogue_changed(ctx.db, source.project_id)
-
-
-def _awaits_ocr(ctx: Context, revision: Revision) -> bool:
-    """Its pages were skipped because OCR was off, and now it is on."""
-    skipped = any(Reason.OCR_IS_OFF in warning for warning in revision.warnings)
-    return skipped and ctx.installation.settings.ocr
 
 
 def _reason_to_skip(path: Path) -> str | None:

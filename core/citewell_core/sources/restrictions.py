@@ -101,6 +101,21 @@ def move_source(db: Session, source: Source, folder: str) -> None:
     catalogue_changed(db, source.project_id)
 
 
+def inherit_restrictions(db: Session, heir: Source, source: Source) -> bool:
+    """Hides `heir` from whoever may not read `source`. Tells whether that changed anything."""
+
+    def terms(of: Source) -> set[tuple[str | None, tuple[str, ...]]]:
+        found = db.scalars(select(Restriction).where(over_source(of)))
+        return {(restriction.folder, tuple(_principals(restriction))) for restriction in found}
+
+    lacking = terms(source) - terms(heir)
+    for folder, readers in lacking:
+        _add(
+            db, Restriction(project_id=heir.project_id, source_ref=heir.ref, folder=folder), readers
+        )
+    return bool(lacking)
+
+
 def _add(db: Session, restriction: Restriction, readers: Iterable[str]) -> None:
     restriction.readers = [Reader(principal=principal) for principal in set(readers)]
     if restriction.readers:

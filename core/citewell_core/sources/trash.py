@@ -8,8 +8,7 @@ from citewell_core.context import Context
 from citewell_core.database import now
 from citewell_core.errors import Conflict
 from citewell_core.files import Original
-from citewell_core.ingestion.queue import enqueue, lock_source, source_removed
-from citewell_core.ingestion.records import Revision
+from citewell_core.ingestion.queue import enqueue, latest_revision, lock_source, source_removed
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
@@ -64,8 +63,7 @@ def restore_sources(ctx: Context, project_id: str, selection: Selection) -> None
             raise Conflict(f"The source {source.name!r} has just left the trash.")
         bring_back(ctx, source)
         if source.state is SourceState.PENDING:  # It was removed during its first ingestion.
-            newest = select(Revision).filter_by(source_ref=ref).order_by(Revision.number.desc())
-            last = ctx.db.scalar(newest.limit(1))
+            last = latest_revision(ctx.db, ref)
             if last is None:
                 raise Conflict(f"The content of {source.name!r} is no longer stored.")
             enqueue(

@@ -45,5 +45,7 @@ def settle_missing(ctx: Context, sync_id: str, sources: Iterable[Source], *, rem
 
 def remember(db: Session, file: SyncedFile) -> None:
     state = {"stamp": file.stamp, "content_hash": file.content_hash, "problem": file.problem}
+    if file.inode:  # A missing file's is kept, since the file may turn up under another name.
+        state["inode"] = file.inode
     insert = upsert(db, SyncedFile).values(sync_id=file.sync_id, origin=file.origin, **state)
     db.execute(insert.on_conflict_do_update(index_elements=["sync_id", "origin"], set_=state))

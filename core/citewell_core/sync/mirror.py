@@ -15,15 +15,19 @@ from citewell_core.database import now
 from citewell_core.editing import assign
 from citewell_core.errors import CitewellError, Denied, Invalid, TooLarge
 from citewell_core.ingestion.records import Revision
+from citewell_core.ingestion.rereading import workers_reading
 from citewell_core.installation import Installation
 from citewell_core.locks import exclusive
 from citewell_core.refusals import as_refusal
 from citewell_core.sources.access import LISTED
+from citewell_core.sources.derived import RESTRICTED
 from citewell_core.sources.paths import ingest_path
 from citewell_core.sources.records import Source, SourceState
+from citewell_core.sources.restrictions import inherit_restrictions
 from citewell_core.sync.changes import remember, rename_source, settle_missing
 from citewell_core.sync.records import Sync, SyncedFile
 from citewell_core.sync.scan import Scan, SeenFile, scan_folder
+from citewell_core.sync.successors import Departed
 from citewell_core.sync.syncs import require_superuser
 from citewell_knowledge.parsers import extension_of
 
@@ -32,6 +36,7 @@ _LEAST_FOR_A_SHARE = 3
 _SETTLE_SECONDS = 2
 _LISTED_SKIPS = 200
 _HEARTBEAT = timedelta(minutes=1)
+_JUST_GONE = timedelta(minutes=10)  # A file may be trashed while its successor is being written.
 _DELETED_BY_HAND = "its source was deleted; it is added again when the file changes"
 
 
@@ -43,6 +48,7 @@ class Report:
     skipped: dict[str, str] = field(default_factory=dict)  # Path to reason.
     failed: dict[str, str] = field(default_factory=dict)
     held: list[Source] = field(default_factory=list)
+    restricted: dict[str, str] = field(default_factory=dict)  # Path to reason.
 
 
 def mirror(installation: Installation, sync: Sync, *, watching: bool) -> Report:
@@ -68,7 +74,12 @@ class _Pass:
         prefix = sync.folder.rstrip("/") + "/"
         own = Revision.source_ref == Source.ref
         newest = select(Revision.content_hash).where(own).order_by(Revision.number.desc()).limit(1)
-        is_behind = exists().where(own, Revision.number > Source.revision)
+        read_otherwise = Revision.unread_with != workers_reading(installation)
+        is_behind = exists().where(
+            own,
+            (Revision.number > Source.revision)
+            | ((Revision.number == Source.revision) & read_otherwise),
+        )
         in_folder = select(Source, newest.scalar_subquery(), is_behind).where(
             Source.project_id == sync.project_id,
             func.substr(Source.origin, 1, len(prefix)) == prefix,
@@ -80,7 +91,8 @@ class _Pass:
             self._known = {file.origin: file for file in files}
         self._sources = {str(source.origin): source for source, _, _ in rows}
         self._hashes = {source.ref: content_hash for source, content_hash, _ in rows}
-        self._unpublished = {source.ref for source, _, is_behind in rows if is_behind}
+        self._behind = {source.ref for source, _, is_behind in rows if is_behind}
+        self._departed = Departed()
 
     def run(self) -> Report:
         scan = scan_folder(Path(self._sync.folder))
@@ -89,6 +101,7 @@ class _Pass:
         mirrored = sum(map(self._is_mirrored, self._sources.values()))
         missing = {origin: s for origin, s in self._sources.items() if scan.lacks(origin)}
         renamed = set(self._follow_renames(scan, missing))
+        self._note_departed(missing)
         for origin, file in scan.files.items():
             is_being_written = self._watching and file.age_seconds < _SETTLE_SECONDS
             if origin in renamed:
@@ -130,13 +143,30 @@ class _Pass:
                 self._sources[origin] = self._sources.pop(before)
                 yield origin
 
+    def _note_departed(self, missing: dict[str, Source]) -> None:
+        just_gone = {
+            origin: source
+            for origin, source in missing.items()
+            if self._is_mirrored(source)
+            or (source.removed_at and now() - source.removed_at < _JUST_GONE)
+        }
+        if not just_gone:
+            return
+        with self._installation.transaction() as db:
+            in_project = select(Source.ref).filter_by(project_id=self._sync.project_id)
+            restricted = set(db.scalars(in_project.where(RESTRICTED)))
+        for origin, source in just_gone.items():
+            if source.ref in restricted:
+                known = self._known.get(origin)
+                self._departed.add(source, known and known.inode, self._hashes[source.ref])
+
     def _take_in(self, origin: str, file: SeenFile) -> None:
         known, source = self._known.get(origin), self._sources.get(origin)
         if not (known and self._is_as_before(known, file, source)):
             self._queue(origin, file, "changed" if source and source.state in LISTED else "added")
             return
         if known.stamp != file.stamp:
-            known.stamp = file.stamp
+            known.stamp, known.inode = file.stamp, file.inode
             with self._installation.transaction() as db:
                 remember(db, known)
         if known.problem:
@@ -153,15 +183,18 @@ class _Pass:
             return False
         if known.problem:
             return self._watching and known.stamp == file.stamp
-        if source and not self._watching and source.ref in self._unpublished:
+        if source and not self._watching and source.ref in self._behind:
             return False
         return known.stamp == file.stamp or known.content_hash == file.content_hash
 
     def _queue(self, origin: str, file: SeenFile, change: str) -> None:
-        seen = SyncedFile(sync_id=self._sync.id, origin=origin, stamp=file.stamp)
+        seen = SyncedFile(sync_id=self._sync.id, origin=origin, stamp=file.stamp, inode=file.inode)
+        alike = self._departed.resembled_by(origin, file, is_new=origin not in self._sources)
         try:
             with self._acting() as ctx:
                 revision = ingest_path(ctx, self._sync.project_id, file.path)
+                if revision:
+                    self._restrict_like(ctx, ctx.db.get_one(Source, revision.source_ref), alike)
                 seen.content_hash = revision.content_hash if revision else file.content_hash
                 remember(ctx.db, seen)
         except Exception as error:
@@ -178,6 +211,13 @@ class _Pass:
             self._report.counts[change] += 1
         else:
             self._report.unchanged += 1
+
+    def _restrict_like(self, ctx: Context, heir: Source, departed: list[Source]) -> None:
+        for source in departed:
+            if inherit_restrictions(ctx.db, heir, source):
+                self._report.restricted[str(heir.origin)] = (
+                    f"it may be {source.origin} under a new name, so it has the same readers"
+                )
 
     def _remove(self, gone: list[Source], mirrored: int) -> None:
         if is_too_many(len(gone), mirrored):

@@ -16,6 +16,7 @@ class SeenFile:
     path: Path
     stamp: str
     age_seconds: float
+    inode: str
 
     @cached_property
     def content_hash(self) -> str | None:
@@ -62,5 +63,6 @@ def scan_folder(root: Path) -> Scan:
             scan.unreadable[origin] = error.strerror or "cannot be read"
             continue
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        scan.files[origin] = SeenFile(path, stamp, abs(time.time() - status.st_ctime))
+        age = abs(time.time() - status.st_ctime)
+        scan.files[origin] = SeenFile(path, stamp, age, str(status.st_ino))
     return scan

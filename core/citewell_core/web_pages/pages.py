@@ -13,7 +13,7 @@ from citewell_core.context import Context
 from citewell_core.database import new_id, now
 from citewell_core.errors import Conflict, Invalid
 from citewell_core.fetching.guard import refuse_private
-from citewell_core.files import Original, store_original
+from citewell_core.files import UNFETCHED, store_original
 from citewell_core.ingestion.queue import enqueue, lock_source
 from citewell_core.ingestion.records import Build, Revision
 from citewell_core.ingestion.switch import retire
@@ -31,8 +31,6 @@ from citewell_core.web_pages.problems import clear_problem
 from citewell_core.web_pages.records import ProblemKind, WebPage
 from citewell_core.web_pages.schedules import NEVER, next_fetch
 from citewell_core.web_pages.schemas import NewPage, PageReplacement, ScheduleChoice, WebPageView
-
-_UNFETCHED = Original(hash="", size=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +119,7 @@ def require_page(
 def _take_in(ctx: Context, source: Source, url: str, *, live: bool, bulk: bool = False) -> Queued:
     if not live:
         return Queued(
-            source.ref, enqueue(ctx, source, _UNFETCHED, filename_for(url), bulk=bulk, url=url)
+            source.ref, enqueue(ctx, source, UNFETCHED, filename_for(url), bulk=bulk, url=url)
         )
     if lock_source(ctx.db, source.ref) not in LISTED:
         raise Conflict("The source was removed meanwhile.")
