@@ -15,10 +15,10 @@ from citewell_assistant.dispatcher import Dispatcher, permitted_tools
 from citewell_assistant.registry import registry
 from citewell_assistant.threads import as_user
 from citewell_assistant.tool import Tool
+from citewell_assistant.tools.gateway import SITE
 from citewell_core.conversations.records import CallOutcome
 from citewell_core.conversations.schemas import Citation
 from citewell_core.installation import Installation
-from citewell_core.links import public_url
 
 _INSTRUCTIONS = (
     "Citewell holds a team's documents. Answer from knowledge_search, and cite each passage by "
@@ -44,11 +44,11 @@ def session_manager(installation: Installation) -> StreamableHTTPSessionManager:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        dispatcher, arguments = Dispatcher(installation), params.arguments or {}
-        result = await dispatcher.call(_requester(context), params.name, arguments)
+        requester = _requester(context)
+        result = await Dispatcher(installation).call(requester, params.name, params.arguments or {})
         if result.outcome is CallOutcome.DENIED and params.name not in registry().tools:
             raise MCPError(types.INVALID_PARAMS, result.text)
-        text, data = _presented(result, public_url(installation))
+        text, data = _presented(result, requester.bindings[SITE])
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=text)],
             structured_content=data,
@@ -86,10 +86,10 @@ def _described(tool: Tool) -> types.Tool:
 def _presented(result: ToolResult, site: str) -> tuple[str, dict[str, Any] | None]:
     """Text for a model, and the same as data for a program."""
     if card := result.card:
-        data = {"status": "pending", "token": card.id} | card.model_dump(
-            mode="json", include={"preview", "expires_at"}
-        )
-        return f"{result.text}\n\n{card.preview.model_dump_json()}", data
+        link = f"{site}/ai/confirm?token={card.id}"
+        text = f"Not done yet. The user must confirm it at {link}\n{card.preview.model_dump_json()}"
+        shown = card.model_dump(mode="json", include={"preview", "expires_at"})
+        return text, {"status": "pending", "link": link, "token": card.id, **shown}
     if result.passages is None:
         return result.text, None
     blocks, citations = [], []

@@ -43,7 +43,7 @@ def test_a_member_connects_an_editor_with_one_snippet(visit, make_user):
     expect(page.get_by_role("heading", name="Credentials")).to_have_count(0)
 
 
-def test_a_credential_is_issued_and_its_write_confirmed(visit, make_user):
+def test_a_credential_is_issued_and_its_write_confirmed(visit, make_user, upload):
     ann = make_user("ann", "editor")
     page = visit("/ai/mcp-client")
     page.get_by_role("button", name="New credential").click()
@@ -56,12 +56,15 @@ def test_a_credential_is_issued_and_its_write_confirmed(visit, make_user):
     expect(page.get_by_role("row", name="Helpdesk")).to_contain_text("Proposes changes")
     check_page(page, "mcp")
 
-    arguments = {"filename": "tides.md"}
-    pending = ask_with(server, "tools/call", name="upload_knowledge_file", arguments=arguments)
-    confirming = visit(re.search(r"/ai/confirm\?token=[\w-]+", pending.text)[0], ann)
-    confirming.get_by_role("button", name=re.compile("Confirm|Approve")).click()
-    expect(confirming.get_by_role("alert")).to_contain_text("/api/v1/ai/mcp/uploads/")
-    check_page(confirming, "mcp-confirmed")
+    def confirmed(tool, **arguments):
+        pending = ask_with(server, "tools/call", name=tool, arguments=arguments).json()["result"]
+        confirming = visit(pending["structuredContent"]["link"], ann)
+        confirming.get_by_role("button", name=re.compile("Confirm|Approve")).click()
+        return confirming.get_by_role("alert")
+
+    expect(confirmed("upload_knowledge_file", filename="a.md")).to_contain_text("/mcp/uploads/")
+    edited = confirmed("knowledge_edit", ref=upload("tides.txt", "At noon."), name="Tides")
+    expect(edited).to_have_text("Done. Edit a source: tides.txt.")
 
     row_action(page, "Helpdesk", "Regenerate")
     submit_dialog(page, "Regenerate")

@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 from starlette.types import Receive, Scope, Send
 
 from citewell_api.credentials import require_own_origin
-from citewell_api.dependencies import ThisInstallation
+from citewell_api.dependencies import BaseUrl, ThisInstallation
 from citewell_api.progress import STREAMS_PROGRESS, ProgressResponse, stream_progress
 from citewell_api.routes.sources import MAX_UPLOAD_BYTES
 from citewell_assistant.events import Key
@@ -54,6 +54,7 @@ class _AnsweredBySdk(Response):
 def speak_mcp(
     installation: ThisInstallation,
     request: Request,
+    base_url: BaseUrl,
     project: Key = DEFAULT_PROJECT,
     authorization: Annotated[str, Header()] = "",
     x_acting_user: Annotated[str, Header()] = "",
@@ -67,7 +68,7 @@ def speak_mcp(
     # HTTP headers are read as Latin-1, but clients send a name as UTF-8.
     username = x_acting_user.encode("latin-1").decode(errors="replace")
     admission = admit(installation, token.strip(), username)
-    request.state.requester = gateway_requester(admission, project)
+    request.state.requester = gateway_requester(admission, project, base_url)
     return _AnsweredBySdk()
 
 

@@ -23,6 +23,8 @@ from citewell_core.sources.uploads import accepted_filename
 
 _CREDENTIAL = "mcp_credential"
 """A binding: the credential's id, or empty for a personal token."""
+SITE = "mcp_site"
+"""A binding: the start of links, as the client reaches Citewell."""
 
 MCP = Section(
     name="mcp",
@@ -32,7 +34,7 @@ MCP = Section(
 )
 
 
-def gateway_requester(admission: Admission, project_id: str) -> Requester:
+def gateway_requester(admission: Admission, project_id: str, site: str) -> Requester:
     credential = admission.credential
     listed = credential.tools if credential else None
     return Requester(
@@ -44,7 +46,7 @@ def gateway_requester(admission: Admission, project_id: str) -> Requester:
         allow_dangerous=False,
         only_tools=None if listed is None else frozenset([*listed, confirmation_result.name]),
         confirm_by_link=True,
-        bindings={_CREDENTIAL: credential.id if credential else ""},
+        bindings={_CREDENTIAL: credential.id if credential else "", SITE: site},
     )
 
 
@@ -89,7 +91,7 @@ def upload_knowledge_file(
     link = create_upload_link(ctx, credential_id, ctx.project_id, filename, details)
     return (
         f"The file can be sent once, until {link.expires_at:%Y-%m-%d %H:%M} UTC, with: "
-        f"curl -F file=@PATH {link.url}"
+        f"curl -F file=@PATH {ctx.requester.bindings[SITE]}{link.path}"
     )
 
 

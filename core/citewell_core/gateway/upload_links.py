@@ -14,7 +14,6 @@ from citewell_core.gateway.records import McpCredential, UploadLink
 from citewell_core.gateway.settings import GatewaySettings
 from citewell_core.ingestion.records import Revision
 from citewell_core.installation import Installation
-from citewell_core.links import public_url
 from citewell_core.people.actor import Actor
 from citewell_core.people.secrets import hash_token, matches, new_token
 from citewell_core.projects.access import require_project
@@ -27,7 +26,7 @@ _GONE = "This upload link has expired or has already been used. Ask for a new on
 
 
 class IssuedUploadLink(Schema):
-    url: str
+    path: str
     expires_at: datetime
 
 
@@ -50,8 +49,7 @@ def create_upload_link(
         details=details.model_dump(mode="json"),
     )
     ctx.db.add(link)
-    url = f"{public_url(ctx.installation)}/api/v1/ai/mcp/uploads/{token}"
-    return IssuedUploadLink(url=url, expires_at=expires_at)
+    return IssuedUploadLink(path=f"/api/v1/ai/mcp/uploads/{token}", expires_at=expires_at)
 
 
 def uploader(installation: Installation, token: str) -> Actor:

@@ -3,8 +3,6 @@ from contextlib import asynccontextmanager
 import httpx2
 import pytest
 
-from citewell_core.links import remember_local_url
-
 
 @pytest.fixture(autouse=True)
 def gateway_on(monkeypatch):
@@ -13,8 +11,7 @@ def gateway_on(monkeypatch):
 
 
 @pytest.fixture
-def mcp_url(api_url, installation):
-    remember_local_url(installation, api_url)
+def mcp_url(api_url):
     return f"{api_url}/api/v1/ai/mcp"
 
 

@@ -37,6 +37,8 @@ function Answer({ card }: { card: Schemas["ConfirmationCard"] }) {
       </>
     );
   }
+  // Most tools answer in JSON, which is for the program that asked.
+  const isData = data.outcome === "success" && data.message.startsWith("{");
   const color = {
     success: "green",
     failed: "red",
@@ -46,7 +48,9 @@ function Answer({ card }: { card: Schemas["ConfirmationCard"] }) {
   };
   return (
     <>
-      <Alert color={color[data.outcome]}>{data.message}</Alert>
+      <Alert color={color[data.outcome]}>
+        {isData ? `Done. ${card.preview.summary}.` : data.message}
+      </Alert>
       {data.confirmation && <Answer card={data.confirmation} />}
     </>
   );

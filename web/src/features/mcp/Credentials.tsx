@@ -1,5 +1,5 @@
 import { Checkbox, MultiSelect, NumberInput, TagsInput, TextInput } from "@mantine/core";
-import { Plug, RefreshCw } from "lucide-react";
+import { Cable, RefreshCw } from "lucide-react";
 import { api, byId, dataOf, useApi, type Schemas } from "@/api/client";
 import { editAction, enableAction } from "@/components/ActionMenu";
 import { confirmAction, deleteAction, openForm, showSecret } from "@/components/dialogs";
@@ -41,7 +41,7 @@ export function Credentials(props: Props) {
       <List
         query={useApi("get", "/ai/mcp-clients")}
         empty={
-          <Empty icon={Plug} title="No credentials yet">
+          <Empty icon={Cable} title="No credentials yet">
             Issue one for each outside system.
           </Empty>
         }

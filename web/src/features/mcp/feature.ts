@@ -1,8 +1,8 @@
-import { Plug } from "lucide-react";
+import { Cable } from "lucide-react";
 import type { Feature } from "@/shell/feature";
 
 export default {
   pages: [
-    { path: "/ai/mcp-client", load: () => import("./McpPage"), icon: Plug, places: ["mcp.list"] },
+    { path: "/ai/mcp-client", load: () => import("./McpPage"), icon: Cable, places: ["mcp.list"] },
   ],
 } satisfies Feature;
