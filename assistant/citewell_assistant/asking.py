@@ -16,6 +16,7 @@ from citewell_core.errors import TooLarge, Unavailable
 from citewell_core.installation import Installation
 from citewell_core.providers.connection import ChatProvider, provider_failure
 from citewell_core.providers.records import ChatApi
+from citewell_core.providers.thinking import ThoughtFilter
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class Model:
             if provider in self._need_responses:
                 request = replace(request, provider=replace(provider, api=ChatApi.RESPONSES))
             try:
-                return _with_usable_ids(await self._attempt(request, relay))
+                return _repaired(await self._attempt(request, relay))
             except Unavailable:
                 raise
             except Exception as error:
@@ -75,6 +76,7 @@ class Model:
 
     async def _attempt(self, request: ModelRequest, on_text: OnFrame) -> Reply:
         patience: float = request.provider.timeout_seconds
+        thoughts = ThoughtFilter()
 
         def on_frame(text: str) -> None:
             nonlocal patience
@@ -82,11 +84,13 @@ class Model:
             deadline = anyio.current_time() + patience
             if abs(deadline - scope.deadline) > patience / 100:  # Moving it is costly.
                 scope.deadline = deadline
-            if text:
-                on_text(text)
+            if said := thoughts.feed(text):
+                on_text(said)
 
         with anyio.move_on_after(patience) as scope:
-            return await self._engine(request, on_frame)
+            reply = await self._engine(request, on_frame)
+            on_text(thoughts.rest())
+            return reply
         raise Unavailable(f"The model provider sent nothing for {patience:g} seconds.")
 
 
@@ -109,8 +113,10 @@ def _may_pass(error: Exception, said: str) -> bool:
     return isinstance(error, openai.APIConnectionError)
 
 
-def _with_usable_ids(reply: Reply) -> Reply:
-    """Some servers give a call no id, or give several the same one."""
+def _repaired(reply: Reply) -> Reply:
+    """Fit to store and send back. Some servers give a call no id, or several the same one."""
+    reasoning = reply.entry.reasoning
+    reply.entry.reasoning = {name: storable(text) for name, text in reasoning.items()}
     seen = {""}
     for call in reply.entry.calls:
         if call.id in seen:

@@ -1,6 +1,5 @@
 """One request to a chat model, with no tools and no memory."""
 
-import re
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,13 +8,12 @@ from pydantic import BaseModel, ValidationError
 from citewell_core.errors import Unavailable
 from citewell_core.providers.connection import ChatProvider, provider_failure, sync_client
 from citewell_core.providers.records import ChatApi
+from citewell_core.providers.thinking import without_thoughts
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
 Answer = TypeVar("Answer", bound=BaseModel)
-
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
 class UnusableAnswer(Unavailable):
@@ -24,7 +22,7 @@ class UnusableAnswer(Unavailable):
 
 def complete(provider: ChatProvider, instructions: str, text: str) -> str:
     """Blocks until the whole answer is there, so call it outside any write transaction."""
-    return _THINKING.sub("", "".join(stream_answer(provider, instructions, text))).strip()
+    return without_thoughts("".join(stream_answer(provider, instructions, text))).strip()
 
 
 def complete_as(

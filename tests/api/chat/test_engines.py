@@ -53,6 +53,22 @@ async def test_stream_quirks(provider, chat):
         assert "Member" in provider.results()[-1]
 
 
+async def test_thoughts_in_tags_are_neither_shown_nor_remembered(provider, chat):
+    for chunks in (["<think>", "Hmm", "</think>", "\n\nYes."], ["<th", "ink>Hmm</thi", "nk>Yes."]):
+        provider.script(Say(chunks))
+        events = await chat.say("Well?")
+        assert events.answer["text"] == "Yes."
+        assert "Hmm" not in str(events) + provider.sent()
+    provider.script("<")
+    assert (await chat.say("Which sign?")).answer["text"] == "<"
+
+
+async def test_reasoning_with_half_a_character_leaves_a_working_conversation(provider, chat):
+    provider.script(Frames([chunk({"reasoning_content": "\ud83d"}), chunk({"content": "Yes."})]))
+    await chat.say("Well?")
+    assert (await chat.say("Still there?")).answer["text"] == "OK."
+
+
 async def test_broken_and_invented_calls_leave_a_working_conversation(provider, chat):
     calls = [("dept_list", '{"search": '), ("dept_list", "[1]"), ("dept_list", {"x": 1})]
     provider.script(Say(calls=[*calls, ("drop.tables", {})]), "")
