@@ -1,6 +1,7 @@
 """The tool loop: asks the model, has its calls dispatched, and stores what was said."""
 
 import time
+from itertools import chain
 from typing import Literal
 
 from citewell_assistant.asking import ContextOverflow, Model
@@ -9,7 +10,7 @@ from citewell_assistant.dispatcher import Dispatcher
 from citewell_assistant.events import Emit, FunctionCall, StreamText
 from citewell_assistant.evidence import Evidence
 from citewell_assistant.fitting import capacity, fit, size_of_request
-from citewell_assistant.memory import replayable
+from citewell_assistant.memory import replayable, sources_of
 from citewell_assistant.opening import Opening
 from citewell_assistant.prompts import Briefing, brief
 from citewell_assistant.registry import registry
@@ -19,7 +20,14 @@ from citewell_assistant.state import ChatState
 from citewell_assistant.streaming import Bubble
 from citewell_assistant.threads import as_user
 from citewell_assistant.tool import Tool
-from citewell_assistant.transcript import Call, Entry, ModelRequest, Reply
+from citewell_assistant.transcript import (
+    Call,
+    Entry,
+    ModelRequest,
+    Reply,
+    named_sources,
+    readable_arguments,
+)
 from citewell_assistant.waiting import CardWait
 from citewell_core.context import Context
 from citewell_core.conversations.history import add_message
@@ -140,7 +148,7 @@ class Answer:
         self._take_in(call, result)
 
     async def _dispatch(self, call: Call, objection: str | None) -> ToolResult:
-        seen = frozenset(passage.knowledge_ref for passage in self.evidence.retrieved)
+        seen = sources_of(chain(*self._opening.memory.turns, self._entries))
         requester = self._requester.model_copy(update={"seen_refs": seen})
         if objection:
             return await self._dispatcher.skip(requester, call.name, call.arguments, objection)
@@ -177,6 +185,9 @@ class Answer:
         elif result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED):
             text = f"Error ({result.outcome}): {text}"
         self._read_untrusted |= result.untrusted
+        sources = {passage.knowledge_ref for passage in self.evidence.retrieved}
+        if result.outcome is CallOutcome.SUCCESS and result.untrusted and not result.passages:
+            sources |= named_sources(readable_arguments(call.arguments))
         self._entries.append(
             Entry(
                 role="tool",
@@ -186,6 +197,7 @@ class Answer:
                 untrusted=result.untrusted,
                 bulky=result.bulky,
                 passages=bool(result.passages),
+                sources=sorted(sources),
             )
         )
         if result.shown and not self._opening.persona:

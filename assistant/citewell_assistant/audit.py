@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from citewell_assistant.calls import Requester, ToolResult
 from citewell_assistant.threads import in_transaction
-from citewell_assistant.transcript import cut, storable
+from citewell_assistant.transcript import cut, named_sources, storable
 from citewell_core.conversations.records import CallOutcome, ToolInvocation
 from citewell_core.installation import Installation
 from citewell_core.integrations.privacy import drew_on_restricted
@@ -34,10 +34,10 @@ async def record_call(
         user = db.get(User, requester.user_id)
         refused = result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED)
         # The model may have copied restricted text, which the log's readers may not read.
-        withheld = "agent" in requester.bindings and drew_on_restricted(
-            db, requester.conversation_id, requester.seen_refs
-        )
-        given = {"withheld": _WITHHELD} if withheld else redact(arguments)
+        sources = requester.seen_refs | named_sources(arguments)
+        withheld = drew_on_restricted(db, requester.conversation_id, sources)
+        targets = {name: arguments[name] for name in ("ref", "refs") if name in arguments}
+        given = redact({**targets, "withheld": _WITHHELD} if withheld else arguments)
         error = _WITHHELD if withheld else redact(result.text)
         db.merge(
             ToolInvocation(

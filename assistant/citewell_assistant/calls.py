@@ -36,7 +36,7 @@ class Requester(Schema):
     only_global_and: frozenset[str] | None = None
     """Narrows searching and reading to global sources plus these."""
     seen_refs: frozenset[str] = frozenset()
-    """The sources whose passages the model has been shown in this turn."""
+    """The sources whose text the model has been shown in this conversation."""
     confirm_by_link: bool = False
     """The client has no card: a write is only previewed, and its result is a link."""
     bindings: dict[str, str] = {}

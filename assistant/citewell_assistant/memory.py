@@ -2,11 +2,12 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from anyio import to_thread
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from citewell_assistant.fitting import capacity, cut_to_size
@@ -27,6 +28,12 @@ SUMMARY_INSTRUCTIONS = (
 )
 _SUPERSEDED = "[Left out: this tool has been called again since.]"
 _PASSAGES_GONE = "[The passages were shown for that turn only. Search again to cite them.]"
+_LOAD = (
+    select(Exchange.id, Exchange.entries)
+    .filter_by(conversation_id=bindparam("conversation"))
+    .order_by(Exchange.id)
+)
+_ADD = insert(Exchange)
 
 
 @dataclass
@@ -38,8 +45,7 @@ class Memory:
 
     @classmethod
     def load(cls, db: Session, conversation_id: str) -> Self:
-        query = select(Exchange.id, Exchange.entries).filter_by(conversation_id=conversation_id)
-        rows = db.execute(query.order_by(Exchange.id)).all()
+        rows = db.connection().execute(_LOAD, {"conversation": conversation_id}).all()
         turns = [[Entry.model_validate(entry) for entry in row.entries] for row in rows]
         return cls(conversation_id, turns, [row.id for row in rows])
 
@@ -92,6 +98,7 @@ class Memory:
                 role="user",
                 text=f"A summary of our conversation so far:\n{storable(summary)}",
                 untrusted=any(entry.untrusted for entry in old),
+                sources=sorted(sources_of(old)),
             ),
             Entry(role="assistant", text="Noted."),
         ]
@@ -104,13 +111,18 @@ class Memory:
         """Passages are not kept: their numbers, and the right to read them, last for one turn."""
         gone = {"text": _PASSAGES_GONE, "untrusted": False}
         kept = [entry.model_copy(update=gone) if entry.passages else entry for entry in turn]
-        db.add(Exchange(conversation_id=self.conversation_id, entries=_stored(kept)))
+        row = {"conversation_id": self.conversation_id, "entries": _stored(kept)}
+        db.connection().execute(_ADD, row)
 
     def _first_within(self, messages: int) -> int:
         first = len(self.turns)
         while first and (messages := messages - len(self.turns[first - 1])) >= 0:
             first -= 1
         return first
+
+
+def sources_of(entries: Iterable[Entry]) -> frozenset[str]:
+    return frozenset(ref for entry in entries for ref in entry.sources)
 
 
 def forget(db: Session, conversation_id: str) -> None:

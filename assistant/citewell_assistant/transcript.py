@@ -1,21 +1,29 @@
 """What passes between a turn and a model, as plain data in no provider's format."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from citewell_core.errors import Invalid
 from citewell_core.providers.connection import ChatProvider
 
+_MAX_NAMED = 1000
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class ToolSchema:
     name: str
     description: str
     parameters: dict[str, Any]
     mutating: bool
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes."""
+        return len((self.name + self.description).encode()) + len(to_json(self.parameters))
 
 
 class Call(BaseModel):
@@ -40,6 +48,8 @@ class Entry(BaseModel):
     """It holds text from a document, the web or an outside tool."""
     bulky: bool = False
     passages: bool = False
+    sources: list[str] = []
+    """The refs of the sources that it drew on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +88,13 @@ def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise Invalid("The arguments must be a JSON object.")
     return parsed
+
+
+def named_sources(arguments: dict[str, Any]) -> set[str]:
+    """By convention, a tool takes a source as `ref` and several as `refs`."""
+    several = arguments.get("refs")
+    named = [arguments.get("ref"), *(several if isinstance(several, list) else ())]
+    return {storable(ref) for ref in named[:_MAX_NAMED] if isinstance(ref, str)}
 
 
 def readable_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:

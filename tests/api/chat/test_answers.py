@@ -1,5 +1,6 @@
 import base64
 
+from citewell_core.conversations.tool_log import ToolLogQuery, list_tool_log
 from citewell_core.sources.access import require_source
 from citewell_core.sources.restrictions import restrict_source
 from support.provider import Say, call
@@ -67,6 +68,24 @@ async def test_a_lost_source_is_not_handed_out_again(
     assert events.steps == [("knowledge_search", "success"), ("knowledge_read", "failed")]
     assert "Nothing was found" in provider.results()[-2]
     assert "kettle" not in provider.sent()
+
+
+async def test_the_tool_log_holds_no_text_of_a_restricted_source(
+    provider, chat, upload, ingest_pending, as_admin, admin_id
+):
+    ref = upload("kettle.md", WARRANTY, readers=[f"user:{admin_id}"])
+    ingest_pending()
+    copied = call("dept_list", search="two years")
+    for reading in (call("knowledge_search", query="warranty"), call("knowledge_get", ref=ref)):
+        provider.script(reading, copied, "Read.", copied, "Done.")
+        await chat.say("Read it", newConversation=True)
+        assert (await chat.say("Go on")).steps == [("dept_list", "success")]
+    provider.script(call("knowledge_edit", ref=ref, description="Lasts two years"))
+    assert (await chat.say("Describe it", newConversation=True)).last["tool"] == "knowledge_edit"
+    with as_admin() as ctx:
+        rows = list_tool_log(ctx, ToolLogQuery()).items
+    assert "two years" not in str(rows)
+    assert (rows[0].arguments["ref"], rows[-1].arguments) == (ref, {"query": "warranty"})
 
 
 async def test_text_after_a_tool_call_is_a_new_message(provider, chat):
