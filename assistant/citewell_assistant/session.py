@@ -115,6 +115,7 @@ class Session:
         self._emit(page.event())
 
     async def _restore(self, context: events.ContextRestore) -> None:
+        self._move(context.place, context)  # First: the conversation may have been deleted.
         requester = self._state.requester
         if wanted := context.conversation_id:
             requester.conversation_id = await as_user(
@@ -122,7 +123,6 @@ class Session:
                 requester.user_id,
                 lambda ctx: history.require_conversation(ctx, wanted).id,
             )
-        self._move(context.place, context)
         restored = events.ContextSet(
             **dict(requester.location), conversation_id=requester.conversation_id
         )

@@ -125,6 +125,13 @@ async def test_a_restored_context_starts_no_turn(provider, chat, make_project):
     assert "The open project is 'Two'" in provider.sent()
 
 
+async def test_the_place_is_restored_even_if_the_conversation_is_gone(provider, chat, make_project):
+    await chat.emit("context.restore", {"projectId": make_project("two"), "conversationId": "gone"})
+    assert (await chat.until("error")).last["status"] == 404
+    await chat.say("Where am I?")
+    assert "The open project is 'Two'" in provider.sent()
+
+
 async def test_a_new_message_replaces_the_running_turn(provider, chat):
     provider.script(Say("First", hold=threading.Event()), "Second")
     await chat.emit("user.message", {"text": "One"})
