@@ -5,7 +5,10 @@ import pytest
 
 from citewell_core.errors import Conflict
 from citewell_core.ingestion import indexing
+from citewell_core.ingestion.attempt import attempting
+from citewell_core.ingestion.stages import Stages
 from citewell_core.installation import Installation
+from citewell_core.sources import search
 from citewell_pipelines.reindexing import reindex
 from citewell_pipelines.runner import Runner
 
@@ -89,3 +92,20 @@ def test_an_empty_installation_takes_the_configured_model(installation, change_m
     with change_model() as changed:
         indexing.adopt_configured_model(changed)
         assert serving_model(changed) == "words"
+
+
+def test_a_search_keeps_its_hits_when_their_revision_is_rebuilt_meanwhile(
+    endpoint, installation, upload, ingest_pending, texts, monkeypatch
+):
+    ref = upload("a.md", "Otters swim.")
+    ingest_pending()
+    rank = search.search
+
+    def rank_and_rebuild(*arguments):
+        hits = rank(*arguments)
+        with attempting(installation, ref, "rebuild") as attempt:
+            Stages(attempt).publish()
+        return hits
+
+    monkeypatch.setattr(search, "search", rank_and_rebuild)
+    assert texts(ref) == ["Otters swim."]

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from citewell_core.context import Context
 from citewell_core.ingestion.indexing import serving
-from citewell_core.ingestion.records import Revision
+from citewell_core.ingestion.records import Build, Revision
 from citewell_core.installation import Installation
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
@@ -72,12 +72,13 @@ def _default_top_k(ctx: Context, project_id: str, request: SearchRequest) -> int
 def _cite(ctx: Context, hits: list[Hit]) -> list[SearchHit]:
     """Leaves out a source that was deleted while the search ran."""
     rows = ctx.db.execute(
-        select(Source, Revision)
-        .join(Revision, Revision.source_ref == Source.ref)
-        .where(Revision.build_id.in_({hit.build_id for hit in hits}))
+        select(Build.id, Source, Revision)
+        .join_from(Build, Source)
+        .join(Revision, Revision.id == Build.revision_id)  # It may have a newer build by now.
+        .where(Build.id.in_({hit.build_id for hit in hits}))
         .where(Source.state == SourceState.READY)
     )
-    builds = {revision.build_id: (source, revision) for source, revision in rows}
+    builds = {build_id: (source, revision) for build_id, source, revision in rows}
     return [
         SearchHit(
             text=hit.chunk.text,
