@@ -22,6 +22,7 @@ from citewell_assets.resources import SOURCES
 from citewell_core.ingestion.failures import is_disk_full, is_passing, reason_for
 from citewell_core.ingestion.reserve import spend_reserve
 from citewell_core.ingestion.stages import Stages
+from citewell_core.ingestion.watchdog import Watchdog
 from citewell_knowledge.errors import UnreadableDocument
 
 _PREVIEW_CHARACTERS = 500
@@ -126,6 +127,7 @@ def published(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
 @contextmanager
 def _explained(stages: Stages) -> Iterator[None]:
     """Lets Dagster retry passing faults only, and keeps the last error for the user."""
+    stages.attempt.installation.shared(Watchdog).note_progress()
     try:
         yield
     except Exception as error:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from dagster import DagsterInstance, RunsFilter
+from dagster import DagsterInstance, DagsterRunStatus, RunsFilter
 from dagster._core.storage.dagster_run import FINISHED_STATUSES
 from dagster._core.storage.event_log import SqlEventLogStorage
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable, AssetKeyTable
@@ -38,12 +38,14 @@ class Housekeeping:
         if time.monotonic() - self._labels_checked < _LABEL_CHECK_SECONDS:
             return False
         self._labels_checked = time.monotonic()
-        return self._prune_is_due() or bool(db.scalar(sweep.mislabelled_sources().limit(1)))
+        untidy = sweep.mislabelled_sources(), sweep.exposed_sources()
+        return self._prune_is_due() or any(db.scalar(sources.limit(1)) for sources in untidy)
 
     def run(self) -> None:
         installation, instance = self._runner.installation, self._runner.instance
         with sweep.paused(installation):
             sweep.sweep(installation, partial(forget_sources, instance))
+            sweep.hide_exposed(installation, partial(_forget_runs, instance, FINISHED_STATUSES))
             if self._prune_is_due():
                 self._pruned_marker.touch()
                 sweep.prune(installation)
@@ -59,9 +61,16 @@ class Housekeeping:
 
 
 def forget_sources(instance: DagsterInstance, refs: Sequence[str]) -> None:
-    _delete_runs(instance, instance.get_run_ids(RunsFilter(tags={PARTITION_TAG: refs})))
     for ref in refs:
         instance.delete_dynamic_partition(str(SOURCES.name), ref)
+    _forget_runs(instance, None, refs)
+
+
+def _forget_runs(
+    instance: DagsterInstance, statuses: Sequence[DagsterRunStatus] | None, refs: Sequence[str]
+) -> None:
+    runs = RunsFilter(tags={PARTITION_TAG: refs}, statuses=statuses)
+    _delete_runs(instance, instance.get_run_ids(runs))
     # Dagster keeps a copy of each asset's latest event, with its preview.
     copy = AssetKeyTable.c.last_materialization
     with _event_log(instance).index_connection() as connection:

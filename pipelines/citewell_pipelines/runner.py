@@ -1,6 +1,7 @@
 """Executes Dagster runs in this process, with the jobs resolved once."""
 
 import logging
+from contextlib import nullcontext
 
 from dagster import DagsterInstance, DagsterRun, JobDefinition, ResourceDefinition
 from dagster._core.definitions.job_base import InMemoryJob
@@ -12,9 +13,11 @@ from citewell_core.ingestion import bells, leases
 from citewell_core.ingestion.failures import reason_for
 from citewell_core.ingestion.leases import ANYTHING, Appetite
 from citewell_core.ingestion.records import Lease
+from citewell_core.ingestion.watchdog import Watchdog
 from citewell_core.installation import Installation
 from citewell_pipelines.definitions import INGEST, LOCATION, QUIET, definitions
 from citewell_pipelines.instance import open_instance
+from citewell_pipelines.suites import suite_job
 
 logger = logging.getLogger(__name__)
 
@@ -91,7 +94,10 @@ class Runner:
     def _execute(self, lease: Lease) -> None:
         if run := self.run_of(lease):
             job = InMemoryJob(self._repository.get_job(run.job_name))
-            execute_run(job, run._replace(run_config={**run.run_config, **QUIET}), self.instance)
+            quiet = run._replace(run_config={**run.run_config, **QUIET})
+            is_suite = run.job_name == suite_job.name  # It is long, and each answer has a limit.
+            with nullcontext() if is_suite else self.installation.shared(Watchdog).watching():
+                execute_run(job, quiet, self.instance)
 
     def _create_run(self, lease: Lease) -> DagsterRun:
         self.instance.add_dynamic_partitions(str(SOURCES.name), [lease.subject])

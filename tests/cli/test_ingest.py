@@ -33,3 +33,13 @@ def test_a_folder_is_ingested_and_kept_current(home, tmp_path, client):
     assert citewell(home, "reindex").stdout.startswith("Indexed 2 source(s)")
     hits = json.loads(citewell(home, "search", "otters", "--json").stdout)["hits"]
     assert [hit["text"] for hit in hits] == ["Otters dive for mussels.", "Badgers dig in the wood."]
+
+
+def test_a_hang_outside_the_parser_ends_as_a_failure(home, tmp_path):
+    (tmp_path / "a.txt").write_text("Otters swim in the river.")
+    with model_server() as models:
+        models.gate.clear()
+        settings = {**models.as_embedder, "CITEWELL_STALL_SECONDS": "3"}
+        result = citewell(home, "ingest", tmp_path / "a.txt", **settings)
+    assert result.returncode == 1
+    assert "given up after 3 tries. Its worker died or hung" in result.stderr

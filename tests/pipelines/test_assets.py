@@ -10,6 +10,7 @@ from citewell_assets.resources import PARTITION_TAG
 from citewell_core.ingestion import stages
 from citewell_core.ingestion.failures import DISK_FULL
 from citewell_core.ingestion.reserve import keep_reserve
+from citewell_core.sources.restrictions import ReaderChoice, set_access
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, PassingFault
 from citewell_knowledge.index.embedded import EmbeddedIndex
 from citewell_pipelines.definitions import defs
@@ -135,6 +136,23 @@ def test_a_full_disk_fails_the_replacement_only(
     assert texts(ref) == [PROSE]
     assert not (home / "reserve").exists()
     assert not list(home.rglob("draft-*"))
+
+
+def test_dagster_forgets_the_words_of_a_source_that_is_restricted_later(
+    endpoint, upload, ingest_pending, runner, history, as_admin, admin_id, sweep_now
+):
+    public, ref = upload("a.md", "Badgers dig."), upload("notes.md", PROSE)
+    ingest_pending()
+    run_id = history(ref)[0].run_id
+    with as_admin() as ctx:
+        set_access(ctx, "default", ref, ReaderChoice(readers=[f"user:{admin_id}"]))
+    sweep_now()
+
+    assert runner.instance.get_run_ids() == [history(public)[0].run_id]
+    assert not runner.instance.all_logs(run_id)
+    assert "otter" not in str(list(runner.instance.get_asset_records()))
+    assert history(ref)[0].run_id is None
+    assert ref in runner.instance.get_dynamic_partitions("sources")
 
 
 def test_dagster_holds_no_words_of_a_restricted_source(

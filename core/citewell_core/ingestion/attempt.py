@@ -21,6 +21,7 @@ from citewell_core.ingestion.failures import (
 )
 from citewell_core.ingestion.queue import IS_OPEN, SOURCE_DELETED, SOURCE_IS_GONE, fail, lock_source
 from citewell_core.ingestion.records import Build, Lease, Revision, SearchIndex, Stage
+from citewell_core.ingestion.watchdog import Watchdog
 from citewell_core.installation import Installation
 from citewell_core.sources.access import is_restricted
 from citewell_core.sources.records import Source
@@ -57,6 +58,7 @@ class Attempt:
         """Records progress now and then, and raises `Stopped` once the work is not wanted."""
         if time.monotonic() - self._reported < _REPORT_SECONDS:
             return
+        self.installation.shared(Watchdog).note_progress()
         with self.installation.transaction() as db:
             self.require_wanted(db)
             running = update(Revision).where(Revision.id == self.lease.revision_id, IS_OPEN)
@@ -128,6 +130,7 @@ def _begin(installation: Installation, lease: Lease, index_id: str | None) -> At
             raise NotFound("This source was never published. Retry its ingestion instead.")
         revision = db.get_one(Revision, revision_id)
         restricted = is_restricted(db, source)
+        source.previewed |= not restricted
         build = Build(source_ref=source.ref, revision_id=revision.id, index_id=index.id)
         db.add(build)
     return Attempt(installation, lease, source, revision, build, previous, index, restricted)

@@ -24,7 +24,9 @@ logger = logging.getLogger(__name__)
 QUEUED = "queued"
 """The holder of a lease whose run waits for a Celery worker."""
 MAX_CRASHES = 3
-WORKER_DIED = "Its worker died each time, perhaps for lack of memory. Try splitting the file."
+WORKER_DIED = (
+    "Its worker died or hung each time, perhaps for lack of memory. Try splitting the file."
+)
 _RENEWALS_PER_LEASE = 6
 
 

@@ -14,6 +14,7 @@ def _cores() -> int:
 class IngestionSettings(EnvironmentSettings):
     workers: int = Field(default_factory=lambda: min(_cores(), 8), ge=1)
     lease_seconds: float = Field(default=60, gt=0)
+    stall_seconds: float = Field(default=900, gt=0)
     kept_revisions: int = Field(default=5, ge=1)
     history_days: float = Field(default=30, gt=0)
     run_history_days: float = Field(default=14, gt=0)

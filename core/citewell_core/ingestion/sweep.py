@@ -13,21 +13,27 @@ from sqlalchemy.orm import Session
 from citewell_core import files
 from citewell_core.database import now
 from citewell_core.ingestion import builds, indexing
-from citewell_core.ingestion.queue import SOURCE_IS_GONE
+from citewell_core.ingestion.queue import IS_OPEN, SOURCE_IS_GONE
 from citewell_core.ingestion.records import Build, BuildState, Lease, Revision, SearchIndex, Stage
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
 from citewell_core.locks import exclusive
-from citewell_core.sources.derived import leave_tombstones
+from citewell_core.sources.derived import RESTRICTED, leave_tombstones
 from citewell_core.sources.records import Source, SourceState
 
 _BATCH = 200
+_NOT_HELD = ~exists().where(Lease.subject == Source.ref)
 _UNSAVED_SECONDS = 3600  # A file is stored before its row is, so a young one may be in use.
 
 
 def gone_sources() -> Select[str]:
     """A source that a worker still holds is swept once the worker has let go."""
-    return select(Source.ref).where(SOURCE_IS_GONE, ~exists().where(Lease.subject == Source.ref))
+    return select(Source.ref).where(SOURCE_IS_GONE, _NOT_HELD)
+
+
+def exposed_sources() -> Select[str]:
+    """Those that were restricted only after a run had recorded a preview of them."""
+    return select(Source.ref).where(Source.previewed, RESTRICTED, _NOT_HELD)
 
 
 def retired_builds() -> Select[Build]:
@@ -59,6 +65,21 @@ def sweep(installation: Installation, forget_runs: Callable[[Sequence[str]], Non
         refs = db.scalars(mislabelled_sources()).all()
     for ref in refs:
         indexing.relabel(installation, ref)
+
+
+def hide_exposed(installation: Installation, forget_runs: Callable[[Sequence[str]], None]) -> None:
+    while True:
+        with installation.transaction() as db:
+            refs = db.scalars(exposed_sources().limit(_BATCH)).all()
+        if not refs:
+            return
+        forget_runs(refs)
+        with installation.transaction() as db:
+            db.execute(
+                update(Source).where(Source.ref.in_(refs), RESTRICTED).values(previewed=False)
+            )
+            ended = update(Revision).where(Revision.source_ref.in_(refs), ~IS_OPEN)
+            db.execute(ended.values(run_id=None))
 
 
 def prune(installation: Installation) -> None:
