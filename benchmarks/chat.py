@@ -7,9 +7,10 @@ is the time from sending `user.message` to the first text, less the provider's t
 is a user of its own with an earlier turn. The parts:
 
     one     a single chat, twenty times over
-    spread  all chats start within two seconds, and so all stream at once
+    spread  all chats start within two seconds
     burst   all chats start in the same instant
 
+In the last two, no stream ends before all have begun.
 It exits with 1 if an event was lost or reordered.
 """
 
@@ -26,6 +27,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 import socketio
+import uvloop
 from aiohttp import web
 from running import Server, cpu_seconds, serving
 
@@ -44,6 +46,7 @@ class Provider:
     def __init__(self) -> None:
         self.thought: dict[str, float] = {}
         self.streaming = self.most_at_once = 0
+        self.overlap = asyncio.Barrier(1)
 
     async def answer(self, request: web.Request) -> web.StreamResponse:
         question = (await request.json())["messages"][-1]["content"]
@@ -58,6 +61,7 @@ class Provider:
             frame = {"choices": [{"index": 0, "delta": {"content": word}}]}
             await response.write(f"data: {json.dumps(frame)}\n\n".encode())
             await asyncio.sleep(1 / WORDS_PER_SECOND)
+        await self.overlap.wait()
         self.streaming -= 1
         await response.write_eof(b"data: [DONE]\n\n")
         return response
@@ -131,7 +135,7 @@ async def measure(server: Server, listener: socket.socket, tokens: list[str]) ->
         return [await chats[at % len(chats)].ask(f"shortly{at}") for at in range(20)]
 
     async def together(name: str, seconds: float) -> list[float]:
-        step = seconds / len(chats)
+        step, provider.overlap = seconds / len(chats), asyncio.Barrier(len(chats))
         return await asyncio.gather(
             *(c.ask(f"{name}{at}", at * step) for at, c in enumerate(chats))
         )
@@ -160,7 +164,7 @@ def main() -> None:
         os.environ["CITEWELL_LLM_BASE_URL"] = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
         os.environ["CITEWELL_LLM_MODEL"] = "stand-in"
         with serving(Path(folder, "home"), "--only=api") as server:
-            asyncio.run(measure(server, listener, tokens_of_new_users(server, count)))
+            uvloop.run(measure(server, listener, tokens_of_new_users(server, count)))
 
 
 if __name__ == "__main__":

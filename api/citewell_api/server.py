@@ -3,10 +3,10 @@
 import uvicorn
 
 from citewell_api.app import create_app
+from citewell_api.chat.protocol import MAX_MESSAGE_BYTES
 from citewell_api.middleware.observed import Observed
 from citewell_core.installation import Installation
 
-_MAX_SOCKET_MESSAGE_BYTES = 64 * 1024 * 1024
 _SHUTDOWN_SECONDS = 3
 
 
@@ -19,7 +19,7 @@ def configure_server(installation: Installation, host: str, port: int) -> uvicor
         access_log=False,  # Addresses can hold one-time links.
         proxy_headers=False,
         server_header=False,
-        ws_max_size=_MAX_SOCKET_MESSAGE_BYTES,
+        ws_max_size=MAX_MESSAGE_BYTES,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     return uvicorn.Server(config)

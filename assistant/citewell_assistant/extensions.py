@@ -56,3 +56,5 @@ class TurnHook:
     record: Callable[[Session, TurnRecord], object] | None = None
     """Quick database work, committed before `loading.end` however the turn ended."""
     after: Callable[[Installation, TurnRecord], object] | None = None
+    agents_only: bool = False
+    """Spares the assistant's own turns the trips to a thread."""

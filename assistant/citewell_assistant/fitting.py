@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from pydantic_core import to_json
-
 from citewell_assistant.transcript import Entry, ModelRequest, ToolSchema, cut
 from citewell_core.providers.connection import ChatProvider
 
@@ -68,7 +66,7 @@ def fit(
 
 
 def _size_of_tool(tool: ToolSchema) -> int:
-    return 2 * _FRAMING_BYTES + size(tool.name + tool.description) + len(to_json(tool.parameters))
+    return 2 * _FRAMING_BYTES + tool.size
 
 
 def _first_tools(tools: Sequence[ToolSchema], room: float) -> list[ToolSchema]:

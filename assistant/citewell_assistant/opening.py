@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from citewell_assistant.attachments import AttachedFile, read_attachments
 from citewell_assistant.calls import Requester, ToolContext
 from citewell_assistant.events import Emit, LoadingStart, ResponseText, UserMessage
@@ -12,7 +14,7 @@ from citewell_assistant.prompts import Briefing, brief
 from citewell_assistant.registry import registry
 from citewell_assistant.settings import AssistantSettings
 from citewell_assistant.state import ChatState
-from citewell_assistant.threads import bookkeeping
+from citewell_assistant.threads import in_transaction
 from citewell_assistant.transcript import Entry
 from citewell_core import rate_limits
 from citewell_core.context import Context
@@ -53,23 +55,22 @@ async def open_turn(
     user_id = state.requester.user_id
     files: list[AttachedFile] = []
 
-    def admit() -> Actor | None:
+    def admit(db: Session) -> Actor | None:
         actor = state.check_credential()
         if state.rate_limited:
             limit = installation.settings_of(AssistantSettings).chat_rate_per_minute
-            rate_limits.take(installation, f"chat:{user_id}", limit, 60, "messages")
+            rate_limits.take_in(db, f"chat:{user_id}", limit, 60, "messages")
         return actor
 
-    def store() -> Opening | None:
-        actor = None if files else admit()
-        with installation.transaction() as db:
-            ctx = Context(installation, db, actor or load_actor(db, user_id))
-            return _store(ctx, state, message, files)
+    def store(db: Session) -> Opening | None:
+        actor = None if files else admit(db)
+        ctx = Context(installation, db, actor or load_actor(db, user_id))
+        return _store(ctx, state, message, files)
 
     if message.attachments:  # Admitted first, since parsing is costly.
-        await bookkeeping(installation, admit)
+        await in_transaction(installation, admit)
         files = await read_attachments(installation, message.attachments)
-    opening = await bookkeeping(installation, store)
+    opening = await in_transaction(installation, store)
     if opening is None:
         emit(ResponseText(text="The assistant has forgotten this conversation.").event())
         return None

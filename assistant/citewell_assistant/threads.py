@@ -1,10 +1,12 @@
 """Runs the assistant's own short database work off the event loop."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
-from anyio import CancelScope, CapacityLimiter, to_thread
-from anyio.lowlevel import RunVar
+from anyio import CancelScope
 from sqlalchemy.orm import Session
 
 from citewell_core.context import Context, acting_as
@@ -12,20 +14,21 @@ from citewell_core.installation import Installation
 
 Value = TypeVar("Value")
 
-_QUEUE = RunVar[CapacityLimiter]("bookkeeping")
 _POSTGRESQL_THREADS = 8
+
+
+def _queue(installation: Installation) -> ThreadPoolExecutor:
+    """Not a capacity limiter, which would wait for a busy event loop between any two jobs."""
+    # SQLite makes rival writers sleep and retry, which is far slower than a queue.
+    is_sqlite = installation.engine.dialect.name == "sqlite"
+    return ThreadPoolExecutor(1 if is_sqlite else _POSTGRESQL_THREADS, "bookkeeping")
 
 
 async def bookkeeping(installation: Installation, work: Callable[[], Value]) -> Value:
     """Finishes even if the turn is cancelled, so that what happened is always recorded."""
-    queue = _QUEUE.get(None)
-    if queue is None:
-        # SQLite makes rival writers sleep and retry, which is far slower than a queue.
-        is_sqlite = installation.engine.dialect.name == "sqlite"
-        queue = CapacityLimiter(1 if is_sqlite else _POSTGRESQL_THREADS)
-        _QUEUE.set(queue)
+    done = installation.shared(_queue).submit(copy_context().run, work)
     with CancelScope(shield=True):
-        return await to_thread.run_sync(work, limiter=queue)
+        return await asyncio.wrap_future(done)
     raise AssertionError("Nothing cancels this scope.")
 
 

@@ -107,7 +107,8 @@ class Turn:
 
     async def _hooks(self, moment: Literal["before", "record", "after"]) -> None:
         for hook in registry().hooks:
-            if self._record and (action := getattr(hook, moment)):
+            applies = self._record and (self._record.agent_id or not hook.agents_only)
+            if self._record and applies and (action := getattr(hook, moment)):
                 try:
                     await self._run_hook(action, self._record, moment == "record")
                 except Exception:

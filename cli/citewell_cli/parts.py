@@ -1,5 +1,6 @@
 """The parts that `citewell serve` runs, each in a process of its own."""
 
+import gc
 import socket
 import threading
 import time
@@ -64,6 +65,7 @@ def run_api(host: str, port: int) -> None:
                 typer.echo(f"Choose the administrator's password at {link}")
 
         threading.Thread(target=announce, daemon=True).start()
+        gc.freeze()  # Or each full collection would stall every chat to walk the imported code.
         server.run()
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import socketio
 from anyio import to_thread
+from socketio.packet import EVENT, Packet
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -87,10 +88,11 @@ class ChatSocket:
 
     async def _send(self, sid: str, outbox: asyncio.Queue[Event | None]) -> None:
         while event := await outbox.get():
-            # The socket is in this process, so its own events need no trip through Redis.
-            await self._server.emit(
-                "message", dict(event), to=sid, namespace=NAMESPACE, ignore_queue=True
-            )
+            # Not `emit`, which starts a task for each event. The socket is in this process.
+            if connection := self._server.manager.eio_sid_from_sid(sid, NAMESPACE):
+                data = ["message", {"type": event.type, "payload": event.payload}]
+                packet = Packet(EVENT, data, NAMESPACE, binary=False)
+                await self._server.eio.send(connection, packet.encode())
             if event.type == SessionExpired.type:
                 await self._server.disconnect(sid, NAMESPACE, ignore_queue=True)
 

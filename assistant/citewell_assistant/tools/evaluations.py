@@ -67,7 +67,7 @@ def _queue(db: Session, turn: TurnRecord) -> None:
         queue_turn(db, revision, turn.question_id)
 
 
-EVALUATED_TURNS = TurnHook(record=_queue)
+EVALUATED_TURNS = TurnHook(record=_queue, agents_only=True)
 
 
 def _outlined(evaluation: EvaluationView) -> dict[str, object]:

@@ -81,4 +81,4 @@ def _after(installation: Installation, turn: TurnRecord) -> None:
 
 
 OUTSIDE_TOOLS = ToolSource(_outside_tools)
-WEBHOOKS = TurnHook(before=_before, after=_after)
+WEBHOOKS = TurnHook(before=_before, after=_after, agents_only=True)

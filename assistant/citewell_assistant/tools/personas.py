@@ -56,4 +56,4 @@ def _record(db: Session, turn: TurnRecord) -> None:
 
 
 AGENTS_ANSWER = PersonaSource(_persona)
-AGENT_TURNS = TurnHook(record=_record)
+AGENT_TURNS = TurnHook(record=_record, agents_only=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, insert, select, update
 
 from citewell_core.context import Context
 from citewell_core.conversations.records import Conversation, Feedback, Message, Speaker
@@ -24,6 +24,14 @@ from citewell_core.sources.records import Source
 HISTORY_PAGE = 50
 _TITLE_CHARACTERS = 80
 _GONE = "This conversation does not exist, or has been deleted."
+# Built once and run past the ORM's unit of work, since every turn's first token waits for them.
+_COUNT_MESSAGE = (
+    update(Conversation)
+    .filter_by(id=bindparam("conversation"), user_id=bindparam("owner"))
+    .values(message_count=Conversation.message_count + 1, updated_at=bindparam("moment"))
+    .returning(Conversation.message_count)
+)
+_INSERT_MESSAGE = insert(Message).returning(*Message.__table__.columns)
 
 
 class ConversationQuery(Paging):
@@ -81,21 +89,14 @@ def add_message(
     ctx: Context, conversation_id: str, role: Speaker, text: str, **details: Any
 ) -> MessageView:
     """`details` are further columns of `Message`."""
-    number = ctx.db.scalar(
-        update(Conversation)
-        .filter_by(id=conversation_id, user_id=ctx.actor.id)
-        .values(message_count=Conversation.message_count + 1, updated_at=now())
-        .returning(Conversation.message_count)
-        .execution_options(synchronize_session=False)
+    connection = ctx.db.connection()
+    number = connection.scalar(
+        _COUNT_MESSAGE, {"conversation": conversation_id, "owner": ctx.actor.id, "moment": now()}
     )
     if number is None:
         raise NotFound(_GONE)
-    message = Message(
-        conversation_id=conversation_id, number=number, role=role, text=text, **details
-    )
-    ctx.db.add(message)
-    ctx.db.flush()
-    return MessageView.model_validate(message)
+    values = {"conversation_id": conversation_id, "number": number, "role": role, "text": text}
+    return MessageView.model_validate(connection.execute(_INSERT_MESSAGE, values | details).one())
 
 
 def read_history(ctx: Context, conversation_id: str, before: int | None = None) -> MessagePage:

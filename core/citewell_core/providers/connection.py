@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 _CONNECT_SECONDS = 10
 _CACHED_CLIENTS = 32
 _MAX_REASON_CHARACTERS = 400
+_PREFERRED = (
+    select(Provider)
+    .where(Provider.enabled)
+    .order_by(Provider.is_default.desc(), Provider.created_at)
+    .limit(1)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +76,7 @@ def find_chat_provider(
 
 
 def enabled_provider(db: Session, provider_id: str | None = None) -> Provider | None:
-    query = select(Provider).where(Provider.enabled)
-    if provider_id:
-        query = query.where(Provider.id == provider_id)
-    return db.scalar(query.order_by(Provider.is_default.desc(), Provider.created_at).limit(1))
+    return db.scalar(_PREFERRED.where(Provider.id == provider_id) if provider_id else _PREFERRED)
 
 
 def as_chat_provider(saved: Provider, api_key: str | None) -> ChatProvider:
