@@ -1014,6 +1014,7 @@ def upgrade() -> None:
         sa.Column("stamp", sa.Text(), nullable=True),
         sa.Column("content_hash", sa.Text(), nullable=True),
         sa.Column("inode", sa.Text(), nullable=True),
+        sa.Column("source_ref", sa.Text(), nullable=True),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["sync_id"], ["syncs.id"], name=op.f("fk_synced_files_sync_id"), ondelete="CASCADE"
