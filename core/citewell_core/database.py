@@ -34,7 +34,7 @@ SQLITE_FILE = "citewell.db"
 MOVED = "moved-to-postgresql"
 """The file that `citewell move` leaves in the data folder."""
 _LOCK_WAIT_SECONDS = 60
-_POOL_WAIT_SECONDS = 5
+_POOL_WAIT_SECONDS = 10
 _IDLE_CONNECTIONS = 10
 _TIME_LIMITS = {
     "connect_timeout": "3",

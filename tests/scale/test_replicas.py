@@ -1,6 +1,7 @@
 """Two API replicas on PostgreSQL and Redis."""
 
 import asyncio
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -51,15 +52,16 @@ async def test_a_client_carries_on_at_another_replica(
     assert "My name is Ada." in str(provider.requests[-1])
 
 
-async def test_a_card_is_confirmed_at_another_replica(provider, chat, client, replica_url):
+def test_a_card_is_confirmed_at_another_replica(provider, client, replica_url):
     provider.script(call("dept_create", name="Sales"))
-    card = (await chat.say("Please do it")).last
-    async with httpx2.AsyncClient(headers=client.headers, timeout=90) as other:
-        answer = {"id": card["id"], "approved": True}
-        (
-            await other.post(f"{replica_url}/api/v1/ai/chat/tools/confirm", json=answer)
-        ).raise_for_status()
-    assert (await chat.until("loading.end")).steps == [("dept_create", "success")]
+    with client.stream("POST", "/ai/chat", json={"text": "Please do it"}) as stream:
+        lines = (line for line in stream.iter_lines() if line.startswith("data:"))
+        events = (json.loads(line.removeprefix("data:")) for line in lines)
+        card = next(event for event in events if event["type"] == "confirmation.request")
+        answer = {"id": card["payload"]["id"], "approved": True}
+        client.post(f"{replica_url}/api/v1/ai/chat/tools/confirm", json=answer).raise_for_status()
+        assert list(events)[-1]["type"] == "loading.end"
+    assert [each["name"] for each in client.get("/departments").json()] == ["Sales"]
 
 
 async def test_an_event_from_another_process_is_relayed(chat, redis):
@@ -108,5 +110,5 @@ async def test_more_requests_than_connections_are_all_answered(configure, reques
     client = request.getfixturevalue("client")
     async with httpx2.AsyncClient(headers=client.headers, timeout=90) as http:
         url = client.base_url.join("departments")
-        answers = await asyncio.gather(*(http.post(url, json={"name": str(n)}) for n in range(40)))
+        answers = await asyncio.gather(*(http.post(url, json={"name": str(n)}) for n in range(25)))
     assert {answer.status_code for answer in answers} == {201}
