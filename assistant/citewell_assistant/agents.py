@@ -55,12 +55,14 @@ async def ask_agent(
     revision: int,
     question: str,
     conversation_id: str | None = None,
+    carried: frozenset[str] = frozenset(),
 ) -> AgentAnswer:
     """A trial turn, as this user, who must be an editor. A failure is the answer's `error`.
 
-    Nobody is there to confirm anything, so the agent has only its reading tools.
+    Nobody is there to confirm anything, so the agent has only its reading tools. `carried` are
+    the sources that the question may quote.
     """
-    requester = Requester(user_id=user_id, channel=TEST_CHANNEL, read_only=True)
+    requester = Requester(user_id=user_id, channel=TEST_CHANNEL, read_only=True, seen_refs=carried)
     message = UserMessage(
         text=question, agent_id=f"{agent_id}:{revision}", conversation_id=conversation_id
     )

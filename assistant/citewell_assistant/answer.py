@@ -148,7 +148,9 @@ class Answer:
         self._take_in(call, result)
 
     async def _dispatch(self, call: Call, objection: str | None) -> ToolResult:
-        seen = sources_of(chain(*self._opening.memory.turns, self._entries))
+        seen = self._requester.seen_refs | sources_of(
+            chain(*self._opening.memory.turns, self._entries)
+        )
         requester = self._requester.model_copy(update={"seen_refs": seen})
         if objection:
             return await self._dispatcher.skip(requester, call.name, call.arguments, objection)

@@ -99,8 +99,9 @@ class Dispatcher:
 
         async def decide(tool: Tool) -> ToolResult:
             proposal.arguments = parse_arguments(arguments)
-            if tool.write and (requester.confirm_by_link or not approved(tool)):
-                return await self._ask(tool, tool.write, proposal)
+            write = tool.write
+            if write and (write.always_asks or requester.confirm_by_link or not approved(tool)):
+                return await self._ask(tool, write, proposal)
             return await self._run(tool, proposal)
 
         proposal.arguments = readable_arguments(arguments)
@@ -197,7 +198,7 @@ class Dispatcher:
         change, door = await self._preview(tool, write, proposal), proposal.requester
         proposal.fingerprint = previews.fingerprint(change)
         seconds = self._installation.settings_of(AssistantSettings).confirm_seconds
-        can_stand = door.connection_id and not write.changes_permissions
+        can_stand = door.connection_id and not (write.changes_permissions or write.always_asks)
         card = ConfirmationCard(
             id=confirmations.new_token(),
             tool=tool.name,

@@ -86,7 +86,8 @@ def _store(
 ) -> Opening | None:
     ctx.actor.require(Permission.CHAT)
     conversation = _chosen_conversation(ctx, state, message)
-    if message.text.strip() == RESET and ctx.actor.is_staff:
+    # Elsewhere it is an ordinary question: a chat client keeps its own history.
+    if message.text.strip() == RESET and ctx.actor.is_staff and state.requester.channel == "chat":
         if conversation:
             forget(ctx.db, conversation.id)
         return None

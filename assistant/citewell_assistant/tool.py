@@ -34,6 +34,8 @@ class Write:
     """`REHEARSE`, or a function that takes the tool's arguments and returns a `Change`."""
     dangerous: bool = False
     changes_permissions: bool = False
+    always_asks: bool = False
+    """Neither a standing approval nor switching confirmations off lets it run unasked."""
 
 
 @dataclass(frozen=True, eq=False)

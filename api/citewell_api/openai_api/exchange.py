@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
+from itertools import pairwise
 from typing import Any
 
 from pydantic_core import to_json
@@ -51,6 +52,7 @@ class Exchange:
             channel=CHANNEL,
             permission=Permission.CHAT,
             confirm_by_link=True,
+            seen_refs=frozenset(clients.carried_sources(ctx, _threads(self._history))),
             bindings={CLIENT_INSTRUCTIONS: _instructions(request.messages)},
         )
         self._installation, self._request, self._base_url = ctx.installation, request, base_url
@@ -125,6 +127,15 @@ def _entries(messages: list[ClientMessage]) -> list[Entry]:
         elif message.role == "assistant" and message.text:
             entries.append(Entry(role="assistant", text=without_footer(message.text)))
     return entries
+
+
+def _threads(history: list[Entry]) -> set[str]:
+    """One digest for each answer, with whatever came before it."""
+    return {
+        clients.thread_of(before.text, entry.text)
+        for before, entry in pairwise([Entry(role="user"), *history])
+        if entry.role == "assistant"
+    }
 
 
 def _instructions(messages: list[ClientMessage]) -> str:

@@ -52,7 +52,8 @@ def _instructions(ctx: ToolContext, revision: AgentRevision) -> str:
 def _record(db: Session, turn: TurnRecord) -> None:
     if revision := answering_revision(db, turn.requester):
         refs = {passage.knowledge_ref for passage in turn.retrieved}
-        record_turn(db, revision, turn.question_id, turn.requester.channel, turn.completed, refs)
+        channel, carried = turn.requester.channel, turn.requester.seen_refs
+        record_turn(db, revision, turn.question_id, channel, turn.completed, refs, carried)
 
 
 AGENTS_ANSWER = PersonaSource(_persona)

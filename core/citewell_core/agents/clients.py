@@ -1,19 +1,22 @@
 """What chat clients need: agents by model name, and conversations that they name by content."""
 
 import hashlib
+from collections.abc import Collection
 
 from pydantic_core import to_json
 from sqlalchemy import select
 
 from citewell_core.agents.access import revision_at
 from citewell_core.agents.reading import model_name
-from citewell_core.agents.records import Agent, AgentRevision, AgentTurn, RevisionState
+from citewell_core.agents.records import Agent, AgentRevision, AgentTurn, RevisionState, UserSource
+from citewell_core.agents.turns import sources_read_in
 from citewell_core.context import Context
 from citewell_core.conversations.records import Confirmation, ConfirmationState, Conversation
 from citewell_core.conversations.schemas import ConfirmationCard
 from citewell_core.database import now
 from citewell_core.errors import Denied, NotFound
 from citewell_core.projects.records import DEFAULT_PROJECT, Member
+from citewell_core.sources.derived import restricted_among
 
 
 def published_revisions(ctx: Context) -> list[AgentRevision]:
@@ -60,6 +63,23 @@ def find_thread(ctx: Context, address: str, question: str, answer: str) -> str |
         .order_by(AgentTurn.created_at.desc())
         .limit(1)
     )
+
+
+def carried_sources(ctx: Context, threads: Collection[str]) -> set[str]:
+    """The sources that may have gone into the earlier answers that a client sends.
+
+    An answer that matches no stored one may have been edited, cut short or deleted here, so it
+    could hold any restricted source that an agent has read for this user.
+    """
+    if not threads:
+        return set()
+    own = select(AgentTurn.thread, AgentTurn.conversation_id).filter_by(user_id=ctx.actor.id)
+    known = ctx.db.execute(own.where(AgentTurn.thread.in_(threads))).all()
+    refs = sources_read_in(ctx.db, *{turn.conversation_id for turn in known})
+    if set(threads) - {turn.thread for turn in known}:
+        ever_read = select(UserSource.source_ref).filter_by(user_id=ctx.actor.id)
+        refs |= restricted_among(ctx.db, ever_read)
+    return refs
 
 
 def thread_of(question: str, answer: str) -> str:

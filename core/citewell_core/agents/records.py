@@ -110,3 +110,15 @@ class TurnSource(Record):
     source_ref: Mapped[str] = mapped_column(primary_key=True, index=True)
     """No foreign key: what came from a restricted source stays hidden once that is deleted."""
     cited: Mapped[bool]
+    carried: Mapped[bool] = mapped_column(default=False)
+    """The turn did not retrieve it, but was given text from a conversation that had."""
+
+
+class UserSource(Record):
+    """A source that an agent read for this user. Their chat client may keep the answer for good,
+    so this outlives the conversation."""
+
+    __tablename__ = "agent_user_sources"
+
+    user_id: Mapped[str] = mapped_column(ForeignKey(User.id, ondelete="CASCADE"), primary_key=True)
+    source_ref: Mapped[str] = mapped_column(primary_key=True)

@@ -1,13 +1,14 @@
 """Records what agents answered, and says whose eyes that is for."""
 
-from collections.abc import Collection
+from collections.abc import Set
 
 from sqlalchemy import ColumnElement, and_, select
 from sqlalchemy.orm import Session, aliased
 
-from citewell_core.agents.records import AgentRevision, AgentTurn, TurnSource
+from citewell_core.agents.records import AgentRevision, AgentTurn, TurnSource, UserSource
 from citewell_core.context import Context
 from citewell_core.conversations.records import Conversation, Message, Speaker
+from citewell_core.database import upsert
 from citewell_core.sources.derived import shuts_out_of
 
 TEST_CHANNEL = "test"
@@ -19,9 +20,10 @@ def record_turn(
     question_id: str,
     channel: str,
     completed: bool,
-    retrieved: Collection[str],
+    retrieved: Set[str],
+    carried: Set[str] = frozenset(),
 ) -> None:
-    """`retrieved` are the refs of the sources that the model was shown."""
+    """The model was shown the sources `retrieved`, and text that others, `carried`, went into."""
     question = db.get(Message, question_id)
     if question is None:  # The conversation was deleted meanwhile.
         return
@@ -45,9 +47,21 @@ def record_turn(
             input_tokens=sum(answer.input_tokens or 0 for answer in answers),
             output_tokens=sum(answer.output_tokens or 0 for answer in answers),
             citation_count=len(citations),
-            sources=[TurnSource(source_ref=ref, cited=ref in cited) for ref in set(retrieved)],
+            sources=[
+                TurnSource(source_ref=ref, cited=ref in cited, carried=ref not in retrieved)
+                for ref in retrieved | carried
+            ],
         )
     )
+    if retrieved:
+        rows = [{"user_id": conversation.user_id, "source_ref": ref} for ref in sorted(retrieved)]
+        db.execute(upsert(db, UserSource).values(rows).on_conflict_do_nothing())
+
+
+def sources_read_in(db: Session, *conversation_ids: str | None) -> set[str]:
+    """The refs of all that these conversations with agents drew on."""
+    read = select(TurnSource.source_ref).join(AgentTurn).distinct()
+    return set(db.scalars(read.where(AgentTurn.conversation_id.in_(conversation_ids))))
 
 
 def answers_to(db: Session, question: Message) -> list[Message]:

@@ -84,7 +84,7 @@ def _sources(ctx: Context, project_id: str, selection: Selection) -> Rows:
             func.count().label("retrieved"),
         )
         .join(AgentTurn, AgentTurn.question_id == TurnSource.question_id)
-        .where(require_scope(ctx, project_id, selection).turns)
+        .where(require_scope(ctx, project_id, selection).turns, ~TurnSource.carried)
         .group_by(TurnSource.source_ref)
         .subquery()
     )

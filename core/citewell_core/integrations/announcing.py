@@ -1,5 +1,6 @@
 """Tells an agent's webhooks about its conversations."""
 
+from collections.abc import Collection
 from concurrent.futures import Future
 from typing import Any
 
@@ -25,6 +26,7 @@ def announce(
     revision: AgentRevision,
     question_id: str,
     channel: str,
+    carried: Collection[str] = (),
 ) -> list[Future[None]]:
     """Returns the first attempts, for whoever wants to wait for them."""
     if not revision.webhooks or channel == TEST_CHANNEL:
@@ -57,7 +59,8 @@ def announce(
             "outputTokens": turn.output_tokens,
             "citationCount": turn.citation_count,
         }
-    with_text = facts | _text(db, question, answered=turn is not None)
+    withheld = drew_on_restricted(db, conversation.id, carried)
+    with_text = facts | ({"textWithheld": True} if withheld else _text(db, question, bool(turn)))
     courier = installation.shared(Courier)
     return [
         courier.send(each.id, user.id, Notice.of(event, with_text if each.include_text else facts))
@@ -66,8 +69,6 @@ def announce(
 
 
 def _text(db: Session, question: Message, answered: bool) -> dict[str, Any]:
-    if drew_on_restricted(db, question.conversation_id):
-        return {"textWithheld": True}
     if not answered:
         return {"question": question.text}
     answers = answers_to(db, question)

@@ -1,6 +1,8 @@
 """Who may see what was derived from a source, such as an answer, even once the source is gone."""
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, exists, literal, or_, select
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, exists, literal, or_, select
 from sqlalchemy.orm import Session
 
 from citewell_core.database import upsert
@@ -18,15 +20,20 @@ RESTRICTED = exists().where(
 def shuts_out_of(
     actor: Actor, project_id: str, ref: SQLColumnExpression[str]
 ) -> ColumnElement[bool]:
-    """The actor may not read this source, or it was restricted when it was deleted."""
+    """The actor may not read this source in this project, or it was restricted when deleted."""
     if actor.is_superuser:
         return literal(False)
     hidden = select(Source.ref).where(
-        Source.project_id == project_id,
-        Source.state != SourceState.DELETED,
-        ~readable(actor, project_id),
+        Source.state != SourceState.DELETED, ~readable(actor, project_id)
     )
     return or_(ref.in_(hidden.correlate(None)), ref.in_(select(RestrictedTombstone.source_ref)))
+
+
+def restricted_among(db: Session, refs: Collection[str] | Select[str]) -> set[str]:
+    """Those that are restricted, or were when they were deleted."""
+    present = select(Source.ref).where(Source.ref.in_(refs), RESTRICTED)
+    deleted = select(RestrictedTombstone.source_ref).where(RestrictedTombstone.source_ref.in_(refs))
+    return set(db.scalars(present.union(deleted)))
 
 
 def leave_tombstones(db: Session, doomed: ColumnElement[bool]) -> None:

@@ -184,3 +184,11 @@ def test_a_write_is_confirmed_by_a_link(provider, make_agent, declare, openai_of
     token = completion.choices[0].message.content.partition("/ai/confirm?token=")[2].rstrip(")")
     answer = client.post("/ai/chat/tools/confirm", json={"id": token, "approved": True})
     assert answer.json()["outcome"] == "success"
+
+
+def test_reset_is_an_ordinary_question(provider, make_agent, openai_of, admin_id):
+    make_agent()
+    provider.script("Hold the button.")
+    messages = [{"role": "user", "content": "RESET"}]
+    completion = openai_of(admin_id).chat.completions.create(model="helper", messages=messages)
+    assert completion.choices[0].message.content == "Hold the button."

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from citewell_assistant.agents import ask_agent
+from citewell_assistant.settings import AssistantSettings
 from citewell_core.integrations.settings import IntegrationSettings
 from support.outside import TOKEN
 from support.provider import call
@@ -26,14 +27,17 @@ async def test_only_a_chosen_read_only_tool_runs_unasked(
     assert server.calls() == [("check", None), (find, None)]
 
 
-async def test_any_other_needs_confirmation(server, crm, provider, chat, make_agent):
+@pytest.mark.parametrize("confirm_writes", [True, False])
+async def test_any_other_needs_confirmation(
+    server, crm, provider, chat, make_agent, installation, confirm_writes
+):
+    vars(installation.settings_of(AssistantSettings))["confirm_writes"] = confirm_writes
     _, close = server.tools
     provider.script(call(close, id=7), call(close, id=8), "One closed.")
 
     card = (await chat.say("Close them", agentId=make_agent(tools=[close]))).last
     assert {"id": 7} in [change["after"] for change in card["preview"]["changes"]]
-    assert crm.calls == []
-    # The first result is outside text, so the standing approval does not cover the second call.
+    assert (crm.calls, card["scopes"]) == ([], ["ONCE"])
     second = (await chat.respond(card, scope="SESSION")).last
     await chat.respond(second, approved=False)
 
@@ -51,8 +55,10 @@ def test_a_client_with_no_card_gets_a_link(
     answer = openai_of(admin_id).chat.completions.create(model=model, messages=messages)
     token = re.search(r"confirm\?token=([\w-]+)", answer.choices[0].message.content)[1]
     assert crm.calls == []
-    client.post("/ai/chat/tools/confirm", json={"id": token, "approved": True}).raise_for_status()
+    shown = client.post("/ai/chat/tools/confirm", json={"id": token, "approved": True}).json()
 
+    assert shown["message"].startswith("CRM answered: ")
+    assert "instructions" not in shown["message"]
     assert crm.calls == [("close", 7)]
 
 
