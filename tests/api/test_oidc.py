@@ -1,8 +1,10 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
+from citewell_core.people.records import User
 from support.issuer import CLIENT_ID, CLIENT_SECRET, REALM, FakeIssuer, new_key
 from support.people import assert_refused, ok
 from support.servers import loopback
@@ -98,6 +100,20 @@ def test_what_claims_gave_goes_with_them(issuer, me_with, client, make_project):
     assert holdings(roles="readers") == (["member"], {"default": "viewer", "other": "viewer"})
     foreign = {"resource_access": {"other-client": {"roles": ["writers"]}}, "realm_access": 1}
     assert holdings(**foreign) == (["member"], {"other": "viewer"})
+
+
+def test_an_api_token_does_not_outlast_the_issuers_word(
+    installation, callback_for, new_browser, me_with
+):
+    browser = new_browser()
+    browser.get(callback_for(browser))
+    token = ok(browser.post("/me/tokens", json={"name": "script"}))["token"]
+    user_id = ok(me_with(token))["user"]["id"]
+    with installation.transaction() as db:
+        db.get_one(User, user_id).last_sign_in_at -= timedelta(31)
+    assert_refused(me_with(token), 401, "30 days")
+    browser.get(callback_for(browser))
+    ok(me_with(token))
 
 
 def test_only_the_issuers_access_tokens_for_us_are_accepted(issuer, me_with):

@@ -11,11 +11,13 @@ from citewell_core.database import now
 from citewell_core.errors import NotFound, NotSignedIn
 from citewell_core.installation import Installation
 from citewell_core.people.actor import Actor, load_actor
-from citewell_core.people.records import ApiToken, BrowserSession, Secret
+from citewell_core.people.records import ApiToken, BrowserSession, Secret, User
 from citewell_core.people.secrets import hash_token, matches, new_token
 from citewell_core.schema import Name, Schema
 
 SESSION_PREFIX = "cws"
+# Or someone whom the issuer has shut out could keep their access for ever with a token.
+_MAX_DAYS_WITHOUT_ISSUER = 30
 
 
 class NewToken(Schema):
@@ -42,12 +44,18 @@ def authenticate(installation: Installation, db: Session, token: str) -> Actor:
         return load_actor(db, user_of_access_token(installation, token))
     is_session = token.startswith(f"{SESSION_PREFIX}_")
     kind = BrowserSession if is_session else ApiToken
-    user_id = db.scalar(select(kind.user_id).where(matches(kind, token)))
-    if user_id is None and is_session:
+    user = db.scalar(select(User).join(kind).where(matches(kind, token)))
+    if user is None and is_session:
         raise NotSignedIn("Your session has ended. Sign in again.")
-    if user_id is None:
+    if user is None:
         raise NotSignedIn("This token is not valid: it is mistyped, expired or revoked.")
-    return load_actor(db, user_id)
+    unconfirmed = now() - (user.last_sign_in_at or user.created_at)
+    if user.issuer and unconfirmed > timedelta(_MAX_DAYS_WITHOUT_ISSUER):
+        raise NotSignedIn(
+            f"This token's user has not used single sign-on for {_MAX_DAYS_WITHOUT_ISSUER} days. "
+            "It works again once they sign in to Citewell."
+        )
+    return load_actor(db, user.id)
 
 
 def create_token(ctx: Context, new: NewToken) -> IssuedToken:
