@@ -14,7 +14,7 @@ export interface PageDefinition {
   load: () => Promise<{ default: ComponentType }>;
   /** Shown beside the menu with this path. */
   icon?: LucideIcon;
-  /** Any of these opens the page; the first is reported when the user opens it. */
+  /** The server's places at this path. The first is reported when the user opens the page. */
   places?: Place[];
   /** The page calls `useProject`, so it is shown only to members of some project. */
   inProject?: boolean;

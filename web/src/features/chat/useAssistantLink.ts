@@ -1,8 +1,8 @@
 import { useEffect } from "react";
 import { useLocation, useNavigate, useNavigationType, useSearchParams } from "react-router";
-import { queryClient, refresh } from "@/api/client";
+import { queryClient, refresh, type Schemas } from "@/api/client";
 import { onChange } from "@/chat/changes";
-import { addressOf, placeAt } from "@/shell/places";
+import { placeAt } from "@/shell/places";
 import { useSession } from "@/shell/session";
 import { assistant, drawer } from "./assistant";
 
@@ -40,10 +40,9 @@ export function useAssistantLink() {
           void queryClient.invalidateQueries({ queryKey: ["get", "/ai/conversations"] });
         }
         if (!type.startsWith("render.")) return;
-        const address = addressOf(type.replace("render.", ""), payload as object);
-        if (!address) return;
+        const { path } = payload as Schemas["Render"];
         if (type !== "render.chat") drawer.set({ open: true });
-        void navigate(address, { state: FOLLOWING });
+        void navigate(path, { state: FOLLOWING });
         void refresh();
       }),
     [navigate],
