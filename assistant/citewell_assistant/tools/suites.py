@@ -13,6 +13,7 @@ from citewell_assistant.tools.knowledge import may_edit
 from citewell_core.agents.reading import get_revision
 from citewell_core.context import Context
 from citewell_core.conversations.attachments import find_attachment
+from citewell_core.conversations.history import require_conversation
 from citewell_core.errors import Conflict, NotFound, Unavailable
 from citewell_core.schema import Paging
 from citewell_core.suites import cases, drafting, importing, reports, runs, saving, suites
@@ -224,15 +225,20 @@ async def agent_converse(
     """Try an agent out: send a message to its newest revision, or the one given."""
     from citewell_assistant.agents import ask_agent  # The loop loads the tools.
 
-    chosen = await ctx.run(lambda ctx: get_revision(ctx, ctx.project_id, agent_id, revision))
+    def choose(ctx: ToolContext) -> int:
+        number = get_revision(ctx, ctx.project_id, agent_id, revision).number
+        earlier = conversation_id and require_conversation(ctx, conversation_id)
+        if earlier and earlier.agent_id != f"{agent_id}:{number}":
+            raise Conflict(f"That conversation was not with revision {number}. Start a new one.")
+        return number
+
+    number = await ctx.run(choose)
     user_id = ctx.requester.user_id
-    answer = await ask_agent(
-        ctx.installation, user_id, agent_id, chosen.number, message, conversation_id
-    )
+    answer = await ask_agent(ctx.installation, user_id, agent_id, number, message, conversation_id)
     if answer.error:
         raise Unavailable(f"The agent failed. {answer.error.message}")
     return {
-        "revision": chosen.number,
+        "revision": number,
         "conversationId": answer.conversation_id,
         "answer": answer.text,
         "cited": [only(each, "name", "knowledge_ref", "page") for each in answer.citations],

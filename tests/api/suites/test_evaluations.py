@@ -10,6 +10,8 @@ from citewell_core.evaluations.records import EvaluationResult
 from citewell_core.evaluations.schemas import OutputElement
 from support.models import searching_agent
 from support.provider import Refuse
+from support.serving import serving
+from support.waiting import wait_for
 
 EVALUATIONS = "/project/default/evaluations"
 ELEMENTS = [
@@ -80,6 +82,14 @@ def test_turns_are_filled_in_later_and_invalid_output_is_an_error(
     assert "Clarity" in invalid["error"]
     assert "Second?" not in provider.sent(2)
     assert results(client, other) == []
+
+
+def test_the_servers_workers_do_the_filling_in(provider, home, client, activated, ask):
+    path = activated()
+    provider.default = json.dumps(FILLED)
+    ask("First?")
+    with serving(home, only=("api", "workers")):
+        wait_for(lambda: results(client, path)[0]["state"] == "done", 180)
 
 
 def test_a_conversation_is_evaluated_once_when_it_pauses(

@@ -75,6 +75,10 @@ async def test_staff_have_the_assistant_talk_to_a_draft(
     assert events.steps[-1] == ("agent_converse", "success")
     assert ("pirate" in provider.sent(-2), "Ahoy!" in provider.results()[-1]) == (True, True)
 
+    own = events.last["conversationId"]
+    provider.script(call("agent_converse", agent_id=agent, message="Hello", conversation_id=own))
+    assert (await chat.say("Go on")).steps == [("agent_converse", "failed")]
+
     provider.script(call("navigate", place="agent.list"))
     await (await chat_of(make_user("erin", "editor"))).say("Try it")
     assert {"agent_get", "agent_converse"} & set(provider.offered()) == {"agent_get"}

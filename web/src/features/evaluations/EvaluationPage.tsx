@@ -1,4 +1,4 @@
-import { Button, Stack, Tabs, Text } from "@mantine/core";
+import { Button, Stack, Text } from "@mantine/core";
 import { ClipboardCheck, Play, Undo2 } from "lucide-react";
 import { useNavigate, useParams } from "react-router";
 import { act } from "@/api/actions";
@@ -6,9 +6,9 @@ import { useApi, type Schemas } from "@/api/client";
 import { ActionMenu } from "@/components/ActionMenu";
 import { List, PAGED, useList } from "@/components/List";
 import { Page } from "@/components/Page";
+import { PageTabs } from "@/components/PageTabs";
 import { Empty, Loaded } from "@/components/states";
 import { Named, Status, Time } from "@/components/values";
-import { useUrlState } from "@/lib/useUrlState";
 import { useProject } from "@/shell/session";
 import {
   activate,
@@ -23,10 +23,14 @@ import {
 import { describeElements, Elements } from "./Elements";
 
 const RESULTS_POLL_MS = 5000;
+const TABS = [
+  { id: "elements", title: "Elements", content: Elements },
+  { id: "results", title: "Results", content: Results },
+  { id: "revisions", title: "Revisions", content: History },
+];
 
 export default function EvaluationPage() {
   const { projectId } = useProject();
-  const [params, change] = useUrlState();
   const path = { projectId, evaluationId: useParams().ref! };
   const query = useApi("get", EVALUATION, { params: { path } });
   const shown = query.error ? undefined : query.data;
@@ -38,28 +42,7 @@ export default function EvaluationPage() {
       actions={shown && <Actions projectId={projectId} evaluation={shown} />}
     >
       <Loaded query={query}>
-        {(evaluation) => (
-          <Tabs
-            value={params.get("tab") ?? "elements"}
-            onChange={(tab) => change({ tab, offset: null })}
-            keepMounted={false}
-          >
-            <Tabs.List mb="md">
-              <Tabs.Tab value="elements">Elements</Tabs.Tab>
-              <Tabs.Tab value="results">Results</Tabs.Tab>
-              <Tabs.Tab value="revisions">Revisions</Tabs.Tab>
-            </Tabs.List>
-            <Tabs.Panel value="elements">
-              <Elements projectId={projectId} evaluation={evaluation} />
-            </Tabs.Panel>
-            <Tabs.Panel value="results">
-              <Results projectId={projectId} evaluation={evaluation} />
-            </Tabs.Panel>
-            <Tabs.Panel value="revisions">
-              <History projectId={projectId} evaluation={evaluation} />
-            </Tabs.Panel>
-          </Tabs>
-        )}
+        {(evaluation) => <PageTabs tabs={TABS} given={{ projectId, evaluation }} />}
       </Loaded>
     </Page>
   );

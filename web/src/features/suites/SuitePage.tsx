@@ -1,10 +1,11 @@
-import { Button, Tabs } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { Play } from "lucide-react";
 import { useNavigate, useParams } from "react-router";
 import { useApi } from "@/api/client";
 import { ActionMenu } from "@/components/ActionMenu";
 import { List, PAGED, useList } from "@/components/List";
 import { Page } from "@/components/Page";
+import { PageTabs } from "@/components/PageTabs";
 import { Empty, Loaded } from "@/components/states";
 import { Named, Time } from "@/components/values";
 import { useUrlState } from "@/lib/useUrlState";
@@ -17,12 +18,10 @@ import { describeScores, RunState } from "./scores";
 
 export default function SuitePage() {
   const path = { projectId: useProject().projectId, suiteId: useParams().ref! };
-  const [params, change] = useUrlState();
+  const [, change] = useUrlState();
   const navigate = useNavigate();
   const query = useApi("get", SUITE, { params: { path } });
   const suite = query.error ? undefined : query.data;
-  const open = (tab: string | null, run?: string) => change({ tab, run, offset: null });
-  const runId = params.get("run") ?? suite?.latestRun?.id;
   return (
     <Page
       title={suite?.name ?? "Test suite"}
@@ -39,7 +38,9 @@ export default function SuitePage() {
             <Button
               leftSection={<Play />}
               disabled={suite.caseCount === 0}
-              onClick={() => startRun(path, suite, (run) => open("results", run))}
+              onClick={() =>
+                startRun(path, suite, (run) => change({ tab: "results", run, offset: null }))
+              }
             >
               Run
             </Button>
@@ -53,30 +54,25 @@ export default function SuitePage() {
     >
       <Loaded query={query}>
         {(loaded: Suite) => (
-          <Tabs
-            value={params.get("tab") ?? (runId ? "results" : "questions")}
-            onChange={(tab) => open(tab)}
-            keepMounted={false}
-          >
-            <Tabs.List mb="md">
-              <Tabs.Tab value="questions">Questions ({loaded.caseCount})</Tabs.Tab>
-              <Tabs.Tab value="results">Results</Tabs.Tab>
-              <Tabs.Tab value="runs">Runs</Tabs.Tab>
-            </Tabs.List>
-            <Tabs.Panel value="questions">
-              <Questions path={path} suite={loaded} />
-            </Tabs.Panel>
-            <Tabs.Panel value="results">
-              {runId ? <Report path={{ ...path, runId }} /> : <NotRun />}
-            </Tabs.Panel>
-            <Tabs.Panel value="runs">
-              <Runs path={path} />
-            </Tabs.Panel>
-          </Tabs>
+          <PageTabs
+            tabs={[
+              { id: "questions", title: `Questions (${loaded.caseCount})`, content: Questions },
+              { id: "results", title: "Results", content: Results },
+              { id: "runs", title: "Runs", content: Runs },
+            ]}
+            given={{ path, suite: loaded }}
+            initial={loaded.latestRun ? "results" : "questions"}
+            forget={{ run: null }}
+          />
         )}
       </Loaded>
     </Page>
   );
+}
+
+function Results({ path, suite }: { path: At; suite: Suite }) {
+  const runId = useUrlState()[0].get("run") ?? suite.latestRun?.id;
+  return runId ? <Report path={{ ...path, runId }} /> : <NotRun />;
 }
 
 function NotRun() {
