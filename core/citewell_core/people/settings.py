@@ -29,7 +29,7 @@ class OidcSettings(EnvironmentSettings):
     oidc_scopes: str = "openid profile email"
     oidc_label: str = "single sign-on"
     oidc_role_claim: str | None = None
-    oidc_mapping: dict[str, ClaimGrant] = {}  # noqa: RUF012 (Pydantic copies it.)
+    oidc_mapping: dict[str, ClaimGrant] = {}
 
     @model_validator(mode="after")
     def _has_a_client(self) -> Self:
