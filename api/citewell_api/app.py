@@ -8,6 +8,7 @@ from importlib.metadata import version
 from anyio import to_thread
 from fastapi import FastAPI
 from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from citewell_api import dagster_proxy, routes
@@ -15,6 +16,7 @@ from citewell_api.chat.socket import ChatSocket
 from citewell_api.errors import Problem, handle_errors
 from citewell_api.middleware.early_refusal import EarlyRefusal
 from citewell_api.middleware.headers import DefaultHeaders
+from citewell_api.middleware.named_limit import NamedLimit
 from citewell_api.middleware.operation_log import OperationLog
 from citewell_api.openai_api import routes as openai_routes
 from citewell_api.web import serve_web_app
@@ -31,10 +33,16 @@ MAX_BODY_BYTES = 4 * 1024 * 1024  # Routes that take files state their own limit
 _THREADS = 1000
 
 
+class _App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        # FastAPI limits the body outside all the middleware that one can add.
+        return NamedLimit(super().build_middleware_stack())
+
+
 def create_app(installation: Installation) -> FastAPI:
     # FastAPI silences this about its own fields, but our schemas are built later, on first use.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
-    app = FastAPI(
+    app = _App(
         title="Citewell",
         version=version("citewell"),
         lifespan=_lifespan,

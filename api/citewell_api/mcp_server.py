@@ -2,7 +2,6 @@
 
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import urlencode
 
 import mcp_types as types
 from mcp import MCPError
@@ -17,8 +16,8 @@ from citewell_assistant.threads import as_user
 from citewell_assistant.tool import Tool
 from citewell_assistant.tools.gateway import SITE
 from citewell_core.conversations.records import CallOutcome
-from citewell_core.conversations.schemas import Citation
 from citewell_core.installation import Installation
+from citewell_core.links import confirmation_link
 
 _INSTRUCTIONS = (
     "Citewell holds a team's documents. Answer from knowledge_search, and cite each passage by "
@@ -86,7 +85,7 @@ def _described(tool: Tool) -> types.Tool:
 def _presented(result: ToolResult, site: str) -> tuple[str, dict[str, Any] | None]:
     """Text for a model, and the same as data for a program."""
     if card := result.card:
-        link = f"{site}/ai/confirm?token={card.id}"
+        link = confirmation_link(site, card.id)
         text = f"Not done yet. The user must confirm it at {link}\n{card.preview.model_dump_json()}"
         shown = card.model_dump(mode="json", include={"preview", "expires_at"})
         return text, {"status": "pending", "link": link, "token": card.id, **shown}
@@ -94,16 +93,10 @@ def _presented(result: ToolResult, site: str) -> tuple[str, dict[str, Any] | Non
         return result.text, None
     blocks, citations = [], []
     for number, passage in enumerate(result.passages, 1):
-        link, page = _link(site, passage), f", page {passage.page}" if passage.page else ""
+        link, page = passage.link_at(site), f", page {passage.page}" if passage.page else ""
         where = f"ref {passage.knowledge_ref}, position {passage.position}{page}"
         blocks.append(f"[{number}] {passage.name} ({where})\n{link}\n{passage.text}")
         cited = passage.model_dump(mode="json", exclude={"boxes", "available"}, exclude_none=True)
         citations.append(cited | {"number": number, "link": link})
     text = "\n\n".join([*(blocks or ["Nothing was found."]), result.text]).strip()
     return text, {"citations": citations, "note": result.text}
-
-
-def _link(site: str, passage: Citation) -> str:
-    place = {"project": passage.project_id, "revision": passage.revision, "chunk": passage.position}
-    query = urlencode(place | ({"page": passage.page} if passage.page else {}))
-    return f"{site}/knowledge/{passage.knowledge_ref}?{query}"

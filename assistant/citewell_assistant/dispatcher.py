@@ -29,7 +29,7 @@ from citewell_core.conversations.schemas import ApprovalScope, ConfirmationCard
 from citewell_core.database import new_id, now
 from citewell_core.errors import Denied
 from citewell_core.installation import Installation
-from citewell_core.links import public_url
+from citewell_core.links import confirmation_link, public_url
 from citewell_core.schema import Schema
 
 _WARNING = "This may be impossible to undo."
@@ -223,7 +223,7 @@ class Dispatcher:
         await in_transaction(
             self._installation, lambda db: confirmations.keep_confirmation(db, record)
         )
-        link = f"{public_url(self._installation)}/ai/confirm?token={card.id}"
+        link = confirmation_link(public_url(self._installation), card.id)
         text = f"Not done yet. {card.preview.summary}. The user must confirm it at {link}"
         return ToolResult(outcome=CallOutcome.PENDING, text=text, card=card)
 

@@ -45,3 +45,7 @@ def public_url(installation: Installation) -> str:
 def remember_local_url(installation: Installation, url: str) -> None:
     """Tells every process where the server listens, for when no public URL is set."""
     (installation.settings.home / _LOCAL_URL_FILE).write_text(url.rstrip("/"))
+
+
+def confirmation_link(site: str, token: str) -> str:
+    return f"{site}/ai/confirm?token={token}"

@@ -182,7 +182,9 @@ def test_odd_input_gets_a_plain_refusal(client, new_browser):
     for body in (b"{", b"[]", b'{"username": "a", "password": "\\ud800"}', b"[" * 20_000):
         answer = new_browser().post("/auth/sign-in", content=body, headers=as_json)
         assert answer.status_code in (400, 422), answer.text
-    assert new_browser().post("/auth/sign-in", json={"password": "x" * 70_000}).status_code == 413
+    for large in (b" " * 70_000, iter([b" " * 70_000])):  # With a length, and without.
+        answer = new_browser().post("/auth/sign-in", content=large, headers=as_json)
+        assert (answer.status_code, "at most 64 KB" in answer.json()["detail"]) == (413, True)
     assert_refused(new_browser().get("/me", headers={"Authorization": "Bearer a.b.c"}), 401)
     assert client.get("/users/%00").status_code in (404, 422)
     assert new_browser().post("/auth/sign-out", headers={"Host": "[odd"}).status_code < 500

@@ -1,7 +1,6 @@
 """What follows an answer, for clients that show only text: links to confirm, and the sources."""
 
 import re
-from urllib.parse import urlencode
 
 from citewell_api.openai_api.schemas import (
     Annotation,
@@ -10,6 +9,7 @@ from citewell_api.openai_api.schemas import (
     UrlCitation,
 )
 from citewell_core.conversations.schemas import Citation, ConfirmationCard
+from citewell_core.links import confirmation_link
 
 _CONFIRM = "**Waiting for your confirmation**"
 _SOURCES = "**Sources**"
@@ -23,12 +23,12 @@ def with_footer(
     if cards:
         text += f"\n\n{_CONFIRM}\n"
     for card in cards:
-        text += f"\n- [{_plain(card.title)}]({base_url}/ai/confirm?token={card.id})"
+        text += f"\n- [{_plain(card.title)}]({confirmation_link(base_url, card.id)})"
     if citations:
         text += f"\n\n{_SOURCES}\n"
     linked, annotations = [], []
     for citation in sorted(citations, key=lambda each: each.number):
-        link, title = _link(citation, base_url), _title(citation)
+        link, title = citation.link_at(base_url), _title(citation)
         line = f"[{citation.number}] [{_plain(title)}]({link})"
         text += f"\n- {line}"
         place = UrlCitation(
@@ -42,17 +42,6 @@ def with_footer(
 def without_footer(text: str) -> str:
     """A model that saw it in the history would start to write its own."""
     return _FOOTER.split(text, maxsplit=1)[0]
-
-
-def _link(citation: Citation, base_url: str) -> str:
-    query = {
-        "project": citation.project_id,
-        "revision": citation.revision,
-        "page": citation.page,
-        "chunk": citation.position,
-    }
-    given = {name: value for name, value in query.items() if value is not None}
-    return f"{base_url}/knowledge/{citation.knowledge_ref}?{urlencode(given)}"
 
 
 def _title(citation: Citation) -> str:

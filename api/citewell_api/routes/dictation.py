@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, File, UploadFile
 
 from citewell_api.dependencies import Caller
+from citewell_api.middleware.named_limit import FORM_BYTES
 from citewell_core.installation import commit
 from citewell_core.providers.dictation import (
     MAX_AUDIO_BYTES,
@@ -29,8 +30,7 @@ def get_dictation(ctx: Caller) -> Dictation:
     return dictation(ctx)
 
 
-# Well above the limit, since the framework's own refusal does not name it.
-@router.post("/transcribe", max_body_size=4 * MAX_AUDIO_BYTES)
+@router.post("/transcribe", max_body_size=MAX_AUDIO_BYTES + FORM_BYTES)
 def transcribe(ctx: Caller, form: Annotated[Recording, File()]) -> Transcript:
     """`text` is what has been written so far. It and the project's agents guide the model."""
     prepared, audio = transcriber(ctx, form.project_id, form.text), form.file

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, File, Query, Response, UploadFile
 
 from citewell_api.dependencies import PROJECT, Caller, ProjectId
+from citewell_api.middleware.named_limit import FORM_BYTES
 from citewell_api.progress import STREAMS_PROGRESS, ProgressResponse, stream_progress
 from citewell_core.sources import editing, listing, uploads
 from citewell_core.sources.schemas import (
@@ -14,9 +15,9 @@ from citewell_core.sources.schemas import (
     SourceQuery,
     SourceView,
 )
-from citewell_knowledge.parsers.options import MEGABYTE, Limits
+from citewell_knowledge.parsers.options import Limits
 
-MAX_UPLOAD_BYTES = Limits().file_bytes + MEGABYTE  # The file, and the form around it.
+MAX_UPLOAD_BYTES = Limits().file_bytes + FORM_BYTES
 
 router = APIRouter(prefix=PROJECT, tags=["Sources"])
 

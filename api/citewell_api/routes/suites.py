@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, UploadFile
 
 from citewell_api.dependencies import PROJECT, Caller, ProjectId
+from citewell_api.middleware.named_limit import FORM_BYTES
 from citewell_core.agents.schemas import Number
 from citewell_core.schema import Page, Paging
 from citewell_core.suites import cases, drafting, importing, reports, runs, saving, suites
@@ -22,7 +23,6 @@ from citewell_core.suites.schemas import (
     SuiteChanges,
     SuiteView,
 )
-from citewell_knowledge.parsers.options import MEGABYTE
 
 router = APIRouter(prefix=f"{PROJECT}/test-suites", tags=["Test suites"])
 
@@ -87,7 +87,7 @@ def add_test_questions(
     return cases.add_cases(ctx, project_id, suite_id, new)
 
 
-@router.post("/{suiteId}/import", max_body_size=importing.MAX_FILE_BYTES + MEGABYTE)
+@router.post("/{suiteId}/import", max_body_size=importing.MAX_FILE_BYTES + FORM_BYTES)
 def import_test_questions(
     ctx: Caller, project_id: ProjectId, suite_id: SuiteId, file: UploadFile
 ) -> AddedCases:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal, Self
+from urllib.parse import urlencode
 
 from pydantic import Field
 
@@ -30,6 +31,12 @@ class Citation(Schema):
     url: str | None = None
     available: bool = True
     """False, with the passage left out, once the reader may no longer read the source."""
+
+    def link_at(self, site: str) -> str:
+        """The address that opens it in the web app."""
+        page = {"page": self.page} if self.page else {}
+        place = {"project": self.project_id, "revision": self.revision, **page}
+        return f"{site}/knowledge/{self.knowledge_ref}?{urlencode(place)}&chunk={self.position}"
 
     @classmethod
     def of(cls, passage: Passage) -> Self:
