@@ -7,6 +7,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from citewell_core.errors import CitewellError, RateLimited
+from citewell_core.ingestion.failures import DiskFull
+from citewell_core.ingestion.reserve import spend_reserve
 from citewell_core.refusals import REFUSAL_TYPES, as_refusal, describe_problems
 from citewell_core.schema import Schema
 
@@ -24,12 +26,14 @@ def handle_errors(app: FastAPI) -> None:
     app.add_exception_handler(Exception, _refused)
 
 
-async def _refused(_request: Request, error: Exception) -> JSONResponse:
+async def _refused(request: Request, error: Exception) -> JSONResponse:
     refusal = as_refusal(error)
     if refusal is None:
         return JSONResponse({"detail": "Something went wrong. The server's log has more."}, 500)
     if refusal.status == 503 and refusal is not error:
         logger.warning("A service is unavailable: %s", error)
+    if isinstance(refusal, DiskFull) and request.method == "DELETE":
+        spend_reserve(request.app.state.installation)  # So that a second try can make room.
     return JSONResponse({"detail": str(refusal)}, refusal.status, refusal_headers(refusal))
 
 

@@ -12,7 +12,6 @@ from sqlalchemy import func, select
 from citewell_cli.terminal import plain
 from citewell_cli.workers import Workers, progress_bar
 from citewell_core.context import Context, acting_as
-from citewell_core.ingestion.failures import DISK_FULL, is_disk_full
 from citewell_core.ingestion.progress import ENDS, states_of
 from citewell_core.ingestion.records import Revision, Stage
 from citewell_core.installation import Installation
@@ -104,7 +103,7 @@ class Import:
             with acting_as(self.installation, self.user_id) as ctx:
                 revision = enqueue(ctx)
         except Exception as error:
-            reason = DISK_FULL if is_disk_full(error) else as_refusal(error)
+            reason = as_refusal(error)
             if reason is None:
                 raise
             self._fail(name, str(reason))

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from sqlalchemy import exc as database
 
 from citewell_core.errors import CitewellError, Conflict, Invalid, Unavailable
+from citewell_core.ingestion.failures import DiskFull, is_disk_full
 from citewell_knowledge.errors import KnowledgeError, PassingFault, UnreadableDocument
 
 REFUSAL_TYPES = (
@@ -37,6 +38,8 @@ def as_refusal(error: BaseException) -> CitewellError | None:
             return Conflict("This clashes with a change made at the same moment. Try again.")
         case database.DataError() | UnicodeEncodeError():
             return Invalid("A value holds a character or number that cannot be stored.")
+        case database.OperationalError() | OSError() if is_disk_full(error):
+            return DiskFull()
         case database.OperationalError() | database.TimeoutError():
             return Unavailable("The database is not available. Try again shortly.")
     return None
