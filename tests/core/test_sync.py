@@ -238,3 +238,13 @@ def test_a_file_that_is_renamed_and_edited_stays_restricted(
     name = (folder / target).name
     assert sources()[name].restricted
     assert seen_by_viewer() == {"apples.txt", "boats.txt", "leave.txt", "unrelated.txt"} - {name}
+
+
+def test_a_restricted_source_that_was_deleted_comes_back_hidden(
+    run, folder, seen_by_viewer, sources, call, sweep_now
+):
+    call(editing.delete_source, sources()["salaries.txt"].ref)
+    sweep_now()
+    (folder / "hr/salaries.txt").write_text("All about higher salaries.")
+    assert run().counts == {"added": 1}
+    assert seen_by_viewer() == {"apples.txt", "boats.txt", "leave.txt"}

@@ -45,7 +45,8 @@ def settle_missing(ctx: Context, sync_id: str, sources: Iterable[Source], *, rem
 
 def remember(db: Session, file: SyncedFile) -> None:
     state = {"stamp": file.stamp, "content_hash": file.content_hash, "problem": file.problem}
-    if file.inode:  # A missing file's is kept, since the file may turn up under another name.
-        state["inode"] = file.inode
+    # These outlast a file's absence or failure, so that its restrictions can follow it.
+    lasting = {"inode": file.inode, "source_ref": file.source_ref}
+    state |= {name: value for name, value in lasting.items() if value}
     insert = upsert(db, SyncedFile).values(sync_id=file.sync_id, origin=file.origin, **state)
     db.execute(insert.on_conflict_do_update(index_elements=["sync_id", "origin"], set_=state))

@@ -22,8 +22,8 @@ from citewell_core.refusals import as_refusal
 from citewell_core.sources.access import LISTED
 from citewell_core.sources.derived import RESTRICTED
 from citewell_core.sources.paths import ingest_path
-from citewell_core.sources.records import Source, SourceState
-from citewell_core.sources.restrictions import inherit_restrictions
+from citewell_core.sources.records import RestrictedTombstone, Source, SourceState
+from citewell_core.sources.restrictions import inherit_restrictions, restrict_source
 from citewell_core.sync.changes import remember, rename_source, settle_missing
 from citewell_core.sync.records import Sync, SyncedFile
 from citewell_core.sync.scan import Scan, SeenFile, scan_folder
@@ -37,6 +37,7 @@ _SETTLE_SECONDS = 2
 _LISTED_SKIPS = 200
 _HEARTBEAT = timedelta(minutes=1)
 _JUST_GONE = timedelta(minutes=10)  # A file may be trashed while its successor is being written.
+_WAS_RESTRICTED = "its deleted source was restricted, so only superusers can read it for now"
 _DELETED_BY_HAND = "its source was deleted; it is added again when the file changes"
 
 
@@ -193,8 +194,10 @@ class _Pass:
         try:
             with self._acting() as ctx:
                 revision = ingest_path(ctx, self._sync.project_id, file.path)
-                if revision:
-                    self._restrict_like(ctx, ctx.db.get_one(Source, revision.source_ref), alike)
+                own = select(Source).filter_by(project_id=self._sync.project_id, origin=origin)
+                if source := ctx.db.scalar(own):
+                    seen.source_ref = source.ref
+                    self._keep_hidden(ctx, source, alike)
                 seen.content_hash = revision.content_hash if revision else file.content_hash
                 remember(ctx.db, seen)
         except Exception as error:
@@ -212,10 +215,15 @@ class _Pass:
         else:
             self._report.unchanged += 1
 
-    def _restrict_like(self, ctx: Context, heir: Source, departed: list[Source]) -> None:
+    def _keep_hidden(self, ctx: Context, heir: Source, departed: list[Source]) -> None:
+        origin = str(heir.origin)
+        known = None if origin in self._sources else self._known.get(origin)
+        if known and known.source_ref and ctx.db.get(RestrictedTombstone, known.source_ref):
+            restrict_source(ctx, heir, [f"user:{ctx.actor.id}"])
+            self._report.restricted[origin] = _WAS_RESTRICTED
         for source in departed:
             if inherit_restrictions(ctx.db, heir, source):
-                self._report.restricted[str(heir.origin)] = (
+                self._report.restricted[origin] = (
                     f"it may be {source.origin} under a new name, so it has the same readers"
                 )
 

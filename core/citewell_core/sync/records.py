@@ -44,5 +44,6 @@ class SyncedFile(Record):
     """Its size and times. None once its absence is dealt with, so a restored source stays."""
     content_hash: Mapped[str | None]
     inode: Mapped[str | None]
+    source_ref: Mapped[str | None]
     problem: Mapped[str | None]
     """Why it could not be queued."""
