@@ -1,7 +1,6 @@
 """Hands queued test runs to Dagster. They have workers of their own, so ingestion never waits."""
 
 from citewell_core.suites.runs import claim_run
-from citewell_pipelines.definitions import LOCATION, defs
 from citewell_pipelines.runner import Runner
 from citewell_pipelines.suites import suite_job
 
@@ -10,9 +9,5 @@ def run_next_suite(runner: Runner, holder: str) -> bool:
     """Takes the oldest queued run to its end, and tells whether there was one."""
     lease = claim_run(runner.installation, holder)
     if lease:
-        repository = defs.get_repository_def()
-        tags = {".dagster/repository": f"{repository.name}@{LOCATION}"}
-        job = repository.get_job(suite_job.name)
-        runner.instance.create_run_for_job(job, run_id=lease.run_id, tags=tags)
-        runner.run(lease)
+        runner.run_job(suite_job.name, lease)
     return lease is not None

@@ -1,5 +1,7 @@
 """The schedule that keeps web pages current. Each page's own schedule is in the database."""
 
+from datetime import timedelta
+
 from dagster import (
     DagsterRunStatus,
     DefaultScheduleStatus,
@@ -13,9 +15,12 @@ from dagster import (
     schedule,
 )
 
+from citewell_core.database import now
 from citewell_core.web_pages.refetching import any_due, refetch_due
 
 _UNDER_WAY = [DagsterRunStatus.STARTING, DagsterRunStatus.STARTED]
+# A full disk or a restored backup can leave a run under way for ever. Rounds may safely overlap.
+_PATIENCE = timedelta(minutes=15)
 
 
 @op(required_resource_keys={"installation"})
@@ -41,6 +46,9 @@ def refetch_job() -> None:
 def refetch_schedule(context: ScheduleEvaluationContext) -> RunRequest | SkipReason:
     if not any_due(context.resources.installation):
         return SkipReason("No web page is due.")
-    if context.instance.get_runs_count(RunsFilter(job_name=refetch_job.name, statuses=_UNDER_WAY)):
+    recent = RunsFilter(
+        job_name=refetch_job.name, statuses=_UNDER_WAY, created_after=now() - _PATIENCE
+    )
+    if context.instance.get_runs_count(recent):
         return SkipReason("The previous round is still under way.")
     return RunRequest()

@@ -33,6 +33,7 @@ class Runner:
         self.instance: DagsterInstance = open_instance(installation)
         resource = ResourceDefinition.hardcoded_resource(installation)
         self._repository = definitions(resource).get_repository_def()
+        self._tags = {_REPOSITORY_TAG: f"{self._repository.name}@{LOCATION}"}
         self._ingest: JobDefinition = self._repository.get_job(INGEST.name)
         self._plan: ExecutionPlan = create_execution_plan(self._ingest)
         self._ingest.get_job_snapshot_id()  # Cached from here on, for forked workers too.
@@ -53,6 +54,12 @@ class Runner:
             self.abandon(lease, reason_for(error))
         else:
             leases.release(self.installation, lease, _NO_RESULT)
+
+    def run_job(self, name: str, lease: Lease) -> None:
+        """Runs a job that concerns no source, under a lease that was taken for it."""
+        job = self._repository.get_job(name)
+        self.instance.create_run_for_job(job, run_id=lease.run_id, tags=self._tags)
+        self.run(lease)
 
     def run_of(self, lease: Lease) -> DagsterRun | None:
         """The lease's run, made now if it has none yet. None if it is over."""
@@ -105,8 +112,5 @@ class Runner:
             self._ingest,
             self._plan,
             run_id=lease.run_id,
-            tags={
-                PARTITION_TAG: lease.subject,
-                _REPOSITORY_TAG: f"{self._repository.name}@{LOCATION}",
-            },
+            tags={PARTITION_TAG: lease.subject, **self._tags},
         )
