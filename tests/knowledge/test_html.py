@@ -62,3 +62,17 @@ def test_unclosed_tags_lose_nothing_until_the_stated_depth():
     assert texts(parse_html(b"<div>" * 1500 + b"deep")) == ["deep"]
     with pytest.raises(UnreadableDocument, match="nested"):
         parse_html(b"<div>" * 5000 + b"deep")
+
+
+def test_notes_folded_answers_and_a_bill_of_fare_are_main_text():
+    page = f"""{MENU}</nav><main><p>{STORY * 3}</p><div class="menu"><ul><li>Soup</li></ul></div>
+    <aside class="note"><p>Mind the weir.</p></aside><aside><p>Buy our map.</p></aside>
+    <p>Later on: {STORY * 3}</p><details><summary>Dogs?</summary>On a lead.</details></main>"""
+    short = [text for text in texts(parse_html(page.encode())) if STORY not in text]
+    assert short == ["- Soup", "Mind the weir.", "Dogs?", "On a lead."]
+
+
+def test_cells_that_hold_only_a_mark_are_read():
+    page = """<table><tr><th>Lock<th>Open<tr><td>Upper<td><img alt="Yes" src="tick.png">
+    <tr><td>Lower<td><input type="checkbox" checked></table>"""
+    assert tables(parse_html(page.encode())) == [(["Lock|Open"], ["Upper|Yes", "Lower|☒"])]

@@ -288,3 +288,10 @@ def test_no_arrangement_loses_text(tmp_path_factory, items, crossings):
         for block in blocks
         for box in block.boxes
     )
+
+
+def test_a_date_broken_over_lines_stays_in_the_header(read):
+    rows = [["", "May", "May"], ["", "28,", "29,"], ["Route", "2023", "2022"]]
+    rows += [["North", "1,200", "900"], ["South", "340", "410"]]
+    [found] = [block.table for block in read(table(60, 100, rows)) if block.table]
+    assert [row.cells for row in found.header] == [("Route", "May 28, 2023", "May 29, 2022")]

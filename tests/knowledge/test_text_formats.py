@@ -19,6 +19,14 @@ from support.reading import chunks_of, read, tables, texts
         ("имя;город\nИван;Москва", "utf-16-le"),
         ("nombre,ciudad\nPeña,Málaga\nMuñoz,A Coruña", "cp1252"),
         ("navn,by\nSøren,København\nÅse,Ærø", "cp1252"),
+        ("Item,Price\nTea,£2.50\nCoffee,£3.10", "cp1252"),
+        ("Artikel;Preis\nTee;2,50 €\nKäse;3,10 €", "cp1252"),
+        ("Store at 4°C. Use ½ cup. © Acme", "cp1252"),
+        ("The fee is £40.", "cp1252"),
+        ("Name,City\nJosé,Málaga\nZoë,Liège\nSøren,Århus", "cp1252"),
+        ("Jméno;Město\nJiří;Plzeň", "cp1250"),
+        ("Sözleşme iki tarafın imzasıyla yürürlüğe girer.", "cp1254"),
+        ("会議は東京で開かれます。", "iso-2022-jp"),
         ("imię;miasto\nŁukasz;Łódź\nMałgorzata;Gdańsk", "cp1250"),
         ("имя;город\nИван;Москва\nОльга;Казань", "cp1251"),
         ("姓名,城市\n张三,北京\n李四,上海", "gb18030"),
@@ -72,6 +80,22 @@ def test_csv_as_people_save_it(tmp_path, content, rows):
 def test_a_single_column_keeps_its_commas(tmp_path):
     document = read(tmp_path / "list.csv", "Room\nAttic, north\nCellar\nHall\n")
     assert tables(document) == [(["Room"], ["Attic, north", "Cellar", "Hall"])]
+
+
+def test_a_single_column_keeps_its_decimal_commas(tmp_path):
+    document = read(tmp_path / "list.csv", "Price\n2,50\n1.203,10\n4\n")
+    assert tables(document) == [(["Price"], ["2,50", "1.203,10", "4"])]
+
+
+def test_a_long_column_of_prices_may_end_in_words(tmp_path):
+    document = read(tmp_path / "list.csv", "Price\n" + "2 €\n" * 200 + "on request\n")
+    assert tables(document) == [(["Price"], ["2 €"] * 200 + ["on request"])]
+
+
+def test_stray_quotes_between_tabs_join_no_rows(tmp_path):
+    content = 'Name\tSaid\nAnn\t"To be\nBob\t"a ""b"" c"\nCy\tsize 5"\n'
+    rows = ['Ann|"To be', 'Bob|a "b" c', 'Cy|size 5"']
+    assert tables(read(tmp_path / "list.tsv", content)) == [(["Name|Said"], rows)]
 
 
 def test_an_unclosed_quote_is_named(tmp_path):

@@ -12,6 +12,8 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from citewell_knowledge.parsers.decoding import would_merge
+
 Element = etree._Element
 
 _COMMENT_DATE = "{http://purl.org/dc/elements/1.1/}date"
@@ -103,8 +105,25 @@ def paragraph_text(paragraph: Element) -> str:
         parent = element.getparent()
         is_own = next(element.iterancestors("{*}p"), paragraph) is paragraph
         if is_own and parent is not None and name_of(parent) != "rPh":
+            parts.append("^" * is_exponent(parent))
             parts.append({"t": element.text or "", "br": "\n", "tab": " "}[name_of(element)])
     return "".join(parts)
+
+
+def is_exponent(run: Element) -> bool:
+    """Whether an Office run is a raised number that follows a digit."""
+    before = next(run.itersiblings("{*}r", preceding=True), None)
+    return (
+        before is not None
+        and would_merge(before.findtext("{*}t") or "", run.findtext("{*}t") or "")
+        and _is_raised(run)
+        and not _is_raised(before)
+    )
+
+
+def _is_raised(run: Element) -> bool:
+    on_slide = attribute(run.find("{*}rPr"), "baseline", "0")[:1] not in "-0"
+    return on_slide or attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
 
 
 def open_document_text(element: Element) -> str:

@@ -9,11 +9,21 @@ from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
 
 # Browsers and mail programs read these labels as their Windows supersets.
 _SUPERSETS = {"iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
+# What programs still save. A rare code page wins by chance when a file has few accented letters.
+_IN_USE = (
+    *(f"cp{number}" for number in (*range(1250, 1259), 850, 866, 874, 932, 949)),
+    *(f"utf-{form}" for form in ("8", "8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be")),
+    *(f"iso8859-{part}" for part in (2, 5, 6, 7, 8)),
+    *("gb18030", "big5", "euc-jp", "iso-2022-jp", "koi8-r", "koi8-u", "mac-roman"),
+)
+# Added to a guess's confidence. It settles near ties, such as whether a lone byte is "£" or "Ł".
+_HEAD_STARTS = {"Windows-1252": 0.015, "Windows-1250": 0.01}
 # UTF-16, ISO-2022 and binary data can pass for UTF-8, but for these control characters.
 _OTHER_ENCODING = re.compile(r"[\x00-\x06].{0,3}[\x00-\x06]|\x1b\$", re.DOTALL)
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]"
 )
+_POWER = re.compile(r"[-−–+]?\d")
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 
 
@@ -28,8 +38,11 @@ def decode(data: bytes, *labels: str | None) -> str:
 
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    if encoding is None:
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_IN_USE
+    )
+    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_STARTS.get(g["encoding"] or "", 0))
+    if (encoding := best["encoding"]) is None:
         raise UnreadableDocument(CORRUPT_OR_LOCKED)
     return clean(data.decode(encoding, "replace"))
 
@@ -41,3 +54,13 @@ def clean(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(clean(text).split())
+
+
+def would_merge(before: str, raised: str) -> bool:
+    """Whether a superscript needs a "^" before it: 10³ is not 103, but 1st is 1st."""
+    return before[-1:].isdigit() and bool(_POWER.match(raised))
+
+
+def struck(text: str) -> str:
+    """Struck-out text is kept, but must not pass for what still holds."""
+    return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) else text

@@ -22,6 +22,8 @@ _SEPARATORS = "\t;|,"  # Commas come last, because values hold them most often.
 _NO_SEPARATOR = "\x1f"
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')  # How exports stop Excel from dropping leading zeros.
+_COLUMN_OF_NUMBERS = re.compile(r"[^,\n]+(?:\n+-?[\d. ]+(?:,\d*)?(?: ?[%€])?)++\n*")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 200_000, 500
 
 
@@ -43,6 +45,10 @@ def _read(text: str, separator: str) -> "Reader":
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:
+    if separator == "\t" and _has_a_row_per_line(text):
+        # Most programs never quote between tabs, so a stray quotation mark is only text.
+        yield from ([*map(_unquoted, line.split("\t"))] for line in text.split("\n"))
+        return
     # A quote that is never closed swallows every later line, and so the end mark too.
     reader = _read(f"{text}\n\x1e", separator)
     line = 1
@@ -58,8 +64,19 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
         line = reader.line_num + 1
 
 
+def _has_a_row_per_line(text: str) -> bool:
+    return len({line.count("\t") for line in text.split("\n") if line}) == 1
+
+
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
 def _separator(sample: str) -> str:
     """The one that gives most rows the same number of cells; none for a single column."""
+    if _COLUMN_OF_NUMBERS.fullmatch(sample) and not any(mark in sample for mark in "\t;|"):
+        return _NO_SEPARATOR  # Its commas are decimal ones.
 
     def regularity(separator: str) -> tuple[float, bool]:
         rows = [row for row in islice(_read(sample, separator), _SAMPLE_ROWS) if row]

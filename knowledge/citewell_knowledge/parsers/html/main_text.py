@@ -24,6 +24,9 @@ _CLUTTER_NAMES = re.compile(
     r"|social|related|newsletter|subscribe|cookies?|consent|ads?|advert\w*|promo|banner|widget"
     r"|modal|popup|pagination|tags|meta|byline|author)(?![a-z])"
 )
+_NOTE_NAMES = re.compile(
+    r"(?<![a-z])(?:note|footnotes?|tip|warning|caution|danger|important|admonition|callout)(?![a-z])"
+)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _NAMED_BY_HEADING = {"section", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "a"}
@@ -65,6 +68,7 @@ def _dropped(tree: HtmlElement, found: list[Found], chosen: set[int]) -> Iterato
         # Captions, dates and teasers are set in other elements, or have a class.
         is_plain = element.tag == "p" and not element.xpath("@class | ancestor::figure")
         is_amid = first < index < last
+        is_structure |= any(map(_is_note, (element, *element.iterancestors("aside", "details"))))
         is_wanted = (is_amid or _is_main(region)) if is_structure else (is_amid and is_plain)
         if is_wanted and (link_share < _MOSTLY_LINKS or (block.table and is_amid)):
             yield index
@@ -118,12 +122,20 @@ def _is_marked_as_clutter(element: HtmlElement) -> bool:
     identifier = "" if element.tag in _NAMED_BY_HEADING else element.get("id", "")
     names = f"{element.get('class', '')} {identifier}".lower()
     is_hidden = "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", ""))
+    if "menu" in names and not element.xpath("ancestor::a | descendant-or-self::a | .//button"):
+        names = names.replace("menu", "")  # With nothing to click, it is a restaurant's.
     return bool(
-        element.tag in _CLUTTER_TAGS
+        (element.tag in _CLUTTER_TAGS and not _is_note(element))
         or element.get("role") in _CLUTTER_ROLES
         or (is_hidden and element.get("role") != "tabpanel")
         or (element.tag != "span" and _CLUTTER_NAMES.search(names))
     )
+
+
+def _is_note(element: HtmlElement) -> bool:
+    """A warning, footnote or folded answer belongs to the text, though it is set apart."""
+    names = f"{element.get('class', '')} {element.get('role', '')}".lower()
+    return element.tag == "details" or (element.tag == "aside" and bool(_NOTE_NAMES.search(names)))
 
 
 def _is_main(element: HtmlElement) -> bool:

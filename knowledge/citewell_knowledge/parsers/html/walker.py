@@ -10,7 +10,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.errors import UnreadableDocument
-from citewell_knowledge.parsers.decoding import clean
+from citewell_knowledge.parsers.decoding import clean, struck, would_merge
 from citewell_knowledge.parsers.numbering import BULLET, list_marker
 from citewell_knowledge.parsers.tables import Cell, flat_text, table_block
 
@@ -25,6 +25,7 @@ _BLOCKS = {
     *("header", "hr", "legend", "li", "main", "nav", "noscript", "p", "pre", "section", "summary"),
     *("table", "td", "textarea", "th", "tr"),
 }
+_STRUCK = ("del", "s", "strike")
 _PERMALINKS = ("¶", "#", "§", "🔗")
 _LONGEST_CELL = 1500
 _BREAK = "\u2028"  # Stands for <br> until the source's own line ends are collapsed.
@@ -93,6 +94,9 @@ class _Walker:
         tag = element.tag
         if tag in _UNSEEN or (tag == "a" and element.text_content().strip() in _PERMALINKS):
             return True
+        if tag in _STRUCK and next(element.iterdescendants("br", *_BLOCKS), None) is None:
+            self._write(struck(element.text_content()))
+            return True
         if tag == "pre":
             for line_break in element.iter("br"):
                 line_break.text = "\n"
@@ -123,8 +127,15 @@ class _Walker:
             self._parts.append(_BREAK)
         elif tag == "a":
             self._links += "href" in element.attrib
-        elif tag == "sup" and self._parts and self._parts[-1][-1].isdigit():
-            self._parts.append("^")  # 10<sup>3</sup> is not 103.
+        elif tag == "sup" and self._parts and would_merge(self._parts[-1], element.text_content()):
+            self._parts.append("^")
+        elif tag == "input" and self._is_tick_box(element):
+            self._parts.append("☒ " if "checked" in element.attrib else "☐ ")
+
+    def _is_tick_box(self, field: HtmlElement) -> bool:
+        """Outside lists and cells, a check box mostly opens a menu."""
+        is_entry = bool(self._marker) or self._open[-1].tag in ("td", "th")
+        return is_entry and field.get("type", "").lower() == "checkbox"
 
     def _leave(self, element: HtmlElement) -> None:
         tag = element.tag
@@ -218,7 +229,9 @@ def _children(parent: HtmlElement, *tags: str) -> Iterator[HtmlElement]:
 def _text(cell: HtmlElement) -> str:
     if not len(cell):
         return " ".join(clean(cell.text or "").split())
-    return flat_text(found.block for found in walk(cell))
+    # A tick or a cross is often a picture.
+    names = " ".join(clean(picture.get("alt", "")) for picture in cell.iter("img"))
+    return flat_text(found.block for found in walk(cell)) or " ".join(names.split())
 
 
 def _integer(element: HtmlElement, name: str, default: int) -> int:

@@ -11,7 +11,7 @@ _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})"
 LIST_MARKER = re.compile(
     rf"[{BULLETS}]|(?:[-–—*>»]|{_COUNTER}[.)]|\({_COUNTER}\)|\[\d{{1,3}}\])(?=\s|$)"
 )
-NUMBER = re.compile(r"[-–—−+<>~*($€£¥₹\s]*\d[\d.,\s]*[%)x*\s]*|[$€£¥₹\s]*[-–—][%\s]*")
+NUMBER = re.compile(r"[-–—−+<>~*($€£¥₹\s]*\d[\d.,^\s]*[%)x*\s]*|[$€£¥₹\s]*[-–—][%\s]*")
 YEAR = re.compile(r"(?:19|20)\d\d\b\D{0,4}(?:\d\))?")
 CAPTION = re.compile(
     r"(?:fig(?:ure|ura)?|tab(?:le|elle|leau|la)?|chart|diagram|graph|abb(?:ildung)?|图|表)"
@@ -24,4 +24,5 @@ SENTENCE_END = re.compile(r"""[.!?:;。！？：]["'”’)\]]*\d{0,3}$""")
 
 def is_amount(text: str) -> bool:
     """A number that is data, as opposed to a year, which usually names a column."""
-    return bool(NUMBER.fullmatch(text)) and not YEAR.fullmatch(text)
+    # "28," is what a line break leaves of a date.
+    return bool(NUMBER.fullmatch(text)) and not YEAR.fullmatch(text) and text[-1] != ","

@@ -16,6 +16,7 @@ import pypdfium2.raw as pdfium
 from citewell_knowledge.parsers.layout.model import Frame, Style, Word
 from citewell_knowledge.parsers.layout.patterns import CURRENCIES, RIGHT_TO_LEFT
 from citewell_knowledge.parsers.pdf import bulk, fonts
+from citewell_knowledge.parsers.pdf.exponents import find_exponents
 from citewell_knowledge.parsers.pdf.geometry import display_matrix
 
 _HYPHEN = "\ufffe"  # PDFium's mark for one at a line's end; no space or line break follows it.
@@ -58,6 +59,7 @@ class _Reader:
         self._matrix, self._x, self._y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
         self._text = self._read_text()
         self._mixed = bool(_RIGHT_TO_LEFT.search(self._text))
+        self._exponents = find_exponents(text_page, self._text)
 
     def read(self) -> list[Frame]:
         if spans := [match.span() for match in _WORD.finditer(self._text)]:
@@ -108,6 +110,9 @@ class _Reader:
             middle = (start + stop) // 2  # No space marks a jump within it: look at its halves.
             self._read_spans([(start, middle), (middle, stop)])
             return
+        for at in reversed(self._exponents):
+            if start < at < stop:
+                content = f"{content[: at - start]}^{content[at - start :]}"
         west, north, east, south = frame.bounds
         if right > west and left < east and north < baseline < south + style.size:
             spaced = not self._mixed and self._text[start - 1] == " "

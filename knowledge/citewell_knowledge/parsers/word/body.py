@@ -6,7 +6,7 @@ from dataclasses import replace
 import anydoc
 
 from citewell_knowledge.document import Block, BlockKind
-from citewell_knowledge.parsers.decoding import clean
+from citewell_knowledge.parsers.decoding import clean, struck
 from citewell_knowledge.parsers.numbering import BULLET, list_marker
 from citewell_knowledge.parsers.tables import Cell, flat_text, table_block
 
@@ -63,6 +63,11 @@ class _Reader:
                 parts.append("\n")
             elif kind == "checkbox":
                 parts.append("☒ " if inline.checked else "☐ ")
+            elif inline.text and inline.style and inline.style.strike:
+                marked = struck(inline.text)
+                if parts and parts[-1].endswith("~~") and marked.startswith("~~"):
+                    parts[-1], marked = parts[-1][:-2], marked[2:]  # One word in several runs.
+                parts.append(marked)
             else:
                 parts.append(inline.text or self._text(inline.content or []))
         return "".join(parts)

@@ -9,6 +9,7 @@ from citewell_knowledge.parsers.containers import (
     Container,
     Element,
     attribute,
+    is_exponent,
     open_document_text,
 )
 from citewell_knowledge.parsers.decoding import one_line
@@ -33,8 +34,11 @@ def prepare_docx(data: bytes) -> Prepared:
             for item in container.xml(part).iterchildren("{*}comment")
             if (text := " ".join(drawing_paragraphs(item)))
         }
-        if comments:
+        with container.stream(main) as stream:
+            has_superscripts = b'"superscript"' in stream.read()
+        if comments or has_superscripts:
             body = container.xml(main)
+            _mark_exponents(body)
             for reference in reversed(list(body.iter("{*}commentReference"))):
                 if text := comments.pop(attribute(reference, "id"), ""):
                     _add_paragraph(reference, text, "r", "t")
@@ -46,6 +50,13 @@ def prepare_docx(data: bytes) -> Prepared:
             data = _simplified(data, main)
         parts = map(container.xml, container.related(main, "header", "footer"))
         return Prepared(data, margins(text for part in parts for text in drawing_paragraphs(part)))
+
+
+def _mark_exponents(body: Element) -> None:
+    """anydoc does not say which text is raised."""
+    for run in (run for mark in body.iter("{*}vertAlign") for run in mark.iterancestors("{*}r")):
+        if is_exponent(run) and (text := run.find("{*}t")) is not None:
+            text.text = f"^{text.text}"
 
 
 def _simplified(data: bytes, part: str) -> bytes:
