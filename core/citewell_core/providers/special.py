@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import Field, SecretStr
 from sqlalchemy.orm import Session
 
+from citewell_core.errors import Unavailable
 from citewell_core.installation import Installation
 from citewell_core.providers.connection import ChatProvider, chat_provider
 from citewell_core.settings import EnvironmentSettings, reveal
@@ -35,6 +36,10 @@ def special_provider(
     """With no address it is the chat provider, whose key never goes to any other address."""
     if base_url:
         return ChatProvider(base_url, model, reveal(api_key), seconds)
-    chat = chat_provider(installation, db)
-    key = reveal(api_key) or chat.api_key
-    return replace(chat, model=model, api_key=key, timeout_seconds=seconds)
+    if reveal(api_key):
+        # Or whoever may edit the chat provider could have this key sent to a server of their own.
+        raise Unavailable(
+            f"The model {model} has an API key of its own but no address. "
+            "Set the matching CITEWELL_…_BASE_URL as well, or unset the key."
+        )
+    return replace(chat_provider(installation, db), model=model, timeout_seconds=seconds)
