@@ -20,14 +20,7 @@ from citewell_assistant.state import ChatState
 from citewell_assistant.streaming import Bubble
 from citewell_assistant.threads import as_user
 from citewell_assistant.tool import Tool
-from citewell_assistant.transcript import (
-    Call,
-    Entry,
-    ModelRequest,
-    Reply,
-    named_sources,
-    readable_arguments,
-)
+from citewell_assistant.transcript import Call, Entry, ModelRequest, Reply, named_sources
 from citewell_assistant.waiting import CardWait
 from citewell_core.context import Context
 from citewell_core.conversations.history import add_message
@@ -189,7 +182,7 @@ class Answer:
         self._read_untrusted |= result.untrusted
         sources = {passage.knowledge_ref for passage in self.evidence.retrieved}
         if result.outcome is CallOutcome.SUCCESS and result.untrusted and not result.passages:
-            sources |= named_sources(readable_arguments(call.arguments))
+            sources |= named_sources(f"{call.arguments} {result.text}")
         self._entries.append(
             Entry(
                 role="tool",

@@ -1,5 +1,6 @@
 """Puts a request to the model: picks the engine and the API, retries, and gives up on a stall."""
 
+import asyncio
 import logging
 import re
 from dataclasses import replace
@@ -77,11 +78,12 @@ class Model:
     async def _attempt(self, request: ModelRequest, on_text: OnFrame) -> Reply:
         patience: float = request.provider.timeout_seconds
         thoughts = ThoughtFilter()
+        clock = asyncio.get_running_loop().time
 
         def on_frame(text: str) -> None:
             nonlocal patience
             patience = self._settings.chat_stall_seconds
-            deadline = anyio.current_time() + patience
+            deadline = clock() + patience
             if abs(deadline - scope.deadline) > patience / 100:  # Moving it is costly.
                 scope.deadline = deadline
             if said := thoughts.feed(text):

@@ -34,7 +34,7 @@ async def record_call(
         user = db.get(User, requester.user_id)
         refused = result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED)
         # The model may have copied restricted text, which the log's readers may not read.
-        sources = requester.seen_refs | named_sources(arguments)
+        sources = requester.seen_refs | named_sources(str(arguments))
         withheld = drew_on_restricted(db, requester.conversation_id, sources)
         targets = {name: arguments[name] for name in ("ref", "refs") if name in arguments}
         given = redact({**targets, "withheld": _WITHHELD} if withheld else arguments)

@@ -1,5 +1,6 @@
 """What passes between a turn and a model, as plain data in no provider's format."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from pydantic_core import from_json, to_json
 from citewell_core.errors import Invalid
 from citewell_core.providers.connection import ChatProvider
 
+_REF = re.compile(r"\b[0-9a-f]{16}\b")
 _MAX_NAMED = 1000
 
 
@@ -90,11 +92,9 @@ def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:
     return parsed
 
 
-def named_sources(arguments: dict[str, Any]) -> set[str]:
-    """By convention, a tool takes a source as `ref` and several as `refs`."""
-    several = arguments.get("refs")
-    named = [arguments.get("ref"), *(several if isinstance(several, list) else ())]
-    return {storable(ref) for ref in named[:_MAX_NAMED] if isinstance(ref, str)}
+def named_sources(text: str) -> set[str]:
+    """Whatever is shaped like a source's ref, however deep in a call's arguments or result."""
+    return set(_REF.findall(text)[:_MAX_NAMED])
 
 
 def readable_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:

@@ -76,10 +76,14 @@ async def test_the_tool_log_holds_no_text_of_a_restricted_source(
     ref = upload("kettle.md", WARRANTY, readers=[f"user:{admin_id}"])
     ingest_pending()
     copied = call("dept_list", search="two years")
-    for reading in (call("knowledge_search", query="warranty"), call("knowledge_get", ref=ref)):
+    by_result = call("knowledge_ingestions")
+    by_argument = call("knowledge_get", ref=ref)
+    for reading in (call("knowledge_search", query="warranty"), by_argument, by_result):
         provider.script(reading, copied, "Read.", copied, "Done.")
         await chat.say("Read it", newConversation=True)
         assert (await chat.say("Go on")).steps == [("dept_list", "success")]
+    provider.script(call("nested", items=[{"sourceRef": ref, "answer": "two years"}]))
+    await chat.say("Keep it", newConversation=True)
     provider.script(call("knowledge_edit", ref=ref, description="Lasts two years"))
     assert (await chat.say("Describe it", newConversation=True)).last["tool"] == "knowledge_edit"
     with as_admin() as ctx:
