@@ -54,8 +54,8 @@ async def ask_agent(
     agent_id: str,
     revision: int,
     question: str,
-    conversation_id: str | None = None,
     carried: frozenset[str] = frozenset(),
+    conversation_id: str | None = None,
 ) -> AgentAnswer:
     """A trial turn, as this user, who must be an editor. A failure is the answer's `error`.
 

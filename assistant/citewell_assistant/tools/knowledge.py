@@ -66,7 +66,11 @@ def knowledge_search(
     request = SearchRequest(query=query, refs=refs or None, top_k=top_k)
     found = search_sources(ctx, ctx.project_id, request, ctx.requester.only_global_and)
     unread = ", ".join(source.name for source in found.unread)
-    note = unread and f"Tell the user that these live pages could not be fetched: {unread}."
+    # An agent's answers are reviewed, and a page that gave no passage would not guard its name.
+    which = f"these live pages could not be fetched: {unread}"
+    if ctx.requester.only_global_and is not None:
+        which = "some live pages could not be fetched"
+    note = unread and f"Tell the user that {which}."
     return Passages([Citation.of(hit) for hit in found.hits], note)
 
 

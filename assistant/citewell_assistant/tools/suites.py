@@ -211,7 +211,9 @@ async def suite_results(ctx: SlowContext, suite_id: SuiteId) -> object:
 
 
 def _may_converse(ctx: ToolContext) -> bool:
-    return ctx.actor.is_staff and may_edit(ctx)
+    """Not where writes are barred or confirmed by link: it stores a conversation unasked."""
+    door = ctx.requester
+    return ctx.actor.is_staff and not (door.read_only or door.confirm_by_link) and may_edit(ctx)
 
 
 @tool("agent", untrusted=True, available=_may_converse, max_characters=_LONG)
@@ -234,7 +236,15 @@ async def agent_converse(
 
     number = await ctx.run(choose)
     user_id = ctx.requester.user_id
-    answer = await ask_agent(ctx.installation, user_id, agent_id, number, message, conversation_id)
+    answer = await ask_agent(
+        ctx.installation,
+        user_id,
+        agent_id,
+        number,
+        message,
+        ctx.requester.seen_refs,
+        conversation_id,
+    )
     if answer.error:
         raise Unavailable(f"The agent failed. {answer.error.message}")
     return {

@@ -1,9 +1,7 @@
 """Suites are for editors. What was drawn from a source shows only to that source's readers."""
 
 from sqlalchemy import ColumnElement, Select, exists, select
-from sqlalchemy.orm import Session
 
-from citewell_core.agents.records import AgentTurn, TurnSource
 from citewell_core.context import Context
 from citewell_core.errors import NotFound
 from citewell_core.projects.access import require_project
@@ -48,12 +46,6 @@ def result_is_hidden(ctx: Context, suite: Suite, *, of_answer: bool) -> ColumnEl
         ResultOrigin.of_answer == of_answer,
         _closed(ctx, suite, ResultOrigin),
     )
-
-
-def sources_read_in(db: Session, conversation_id: str | None) -> set[str]:
-    """The refs of those that an agent was shown."""
-    read = select(TurnSource.source_ref).join(AgentTurn)
-    return set(db.scalars(read.where(AgentTurn.conversation_id == conversation_id)))
 
 
 def _closed(ctx: Context, suite: Suite, origin: type[Origin]) -> ColumnElement[bool]:

@@ -10,9 +10,11 @@ from typing import Any, Protocol
 from pydantic import StrictBool
 from pydantic_core import to_json
 from sqlalchemy import delete, select
+from sqlalchemy.orm import selectinload
 
 from citewell_core.agents.records import AgentRevision, AgentTurn
 from citewell_core.agents.references import refs_of
+from citewell_core.agents.turns import sources_read_in
 from citewell_core.context import Context, acting_as
 from citewell_core.conversations.records import Conversation
 from citewell_core.editing import assign
@@ -24,7 +26,7 @@ from citewell_core.refusals import as_refusal
 from citewell_core.schema import Schema, ShortText
 from citewell_core.sources.passages import PassageMetadata
 from citewell_core.sources.search import SearchRequest, search_sources
-from citewell_core.suites.access import require_suite, sources_read_in
+from citewell_core.suites.access import require_suite
 from citewell_core.suites.records import CaseResult, ResultOrigin, RunState, SuiteRun, Verdict
 from citewell_core.suites.reports import WORKER_STOPPED
 from citewell_core.suites.runs import end_run
@@ -55,8 +57,9 @@ class Answer(Protocol):
     def error(self) -> Refusal | None: ...
 
 
-Answerer = Callable[[Installation, str, str, int, str], Awaitable[Answer]]
-"""Asks, as a user, an agent's revision a question. The agent loop is in a layer above this one."""
+Answerer = Callable[[Installation, str, str, int, str, frozenset[str]], Awaitable[Answer]]
+"""Asks, as a user, an agent's revision a question that was drawn from these sources. The agent
+loop is in a layer above this one."""
 
 
 class _Judgement(Schema):
@@ -114,7 +117,7 @@ class _Execution:
     async def work(self, report: Callable[[int, int], object]) -> None:
         with self.installation.transaction() as db:
             query = select(CaseResult).filter_by(run_id=self.run.id).order_by(CaseResult.number)
-            results = db.scalars(query).all()
+            results = db.scalars(query.options(selectinload(CaseResult.origins))).all()
         waiting, done = deque(results), 0
 
         async def take_questions() -> None:
@@ -144,6 +147,7 @@ class _Execution:
                 self.revision.agent_id,
                 self.revision.number,
                 result.question,
+                frozenset(origin.source_ref for origin in result.origins),
             )
             read, problem = await asyncio.to_thread(self._clear_away, answer)
             if problem:

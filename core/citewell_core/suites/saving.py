@@ -4,14 +4,13 @@ from sqlalchemy import select
 
 from citewell_core.agents.records import AgentTurn
 from citewell_core.agents.references import readable_names
-from citewell_core.agents.turns import answers_to, reviewable
+from citewell_core.agents.turns import answers_to, reviewable, sources_read_in
 from citewell_core.context import Context
 from citewell_core.conversations.records import Conversation, Message, Speaker
 from citewell_core.conversations.schemas import Citation
 from citewell_core.errors import NotFound
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
-from citewell_core.suites.access import sources_read_in
 from citewell_core.suites.schemas import ShownCase
 
 _LONGEST_QUESTION = 4000

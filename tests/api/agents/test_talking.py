@@ -1,6 +1,9 @@
 from citewell_assistant.agents import ask_agent
+from citewell_core.context import acting_as
 from citewell_core.sources.access import require_source
 from citewell_core.sources.restrictions import restrict_source
+from citewell_core.web_pages.pages import add_page
+from citewell_core.web_pages.schemas import NewPage
 from support.provider import call
 
 AGENTS = "/project/default/agents"
@@ -99,3 +102,18 @@ async def test_editors_review_only_conversations_whose_sources_they_may_read(
 
     client.delete(f"/project/default/knowledgeSpecification/{ref}").raise_for_status()
     assert (titles(editor), titles(client)) == (["Hello"], ["Pay?", "Hello"])
+
+
+async def test_an_agent_is_not_told_which_live_page_was_down(
+    site, provider, make_agent, installation, admin_id
+):
+    url = site.serve("/down", status=503)
+    with acting_as(installation, admin_id) as ctx:
+        page = NewPage(url=url, name="Layoffs", live=True, readers=[f"user:{admin_id}"])
+        add_page(ctx, "default", page)
+    provider.script(SEARCH, "A page was down.")
+
+    await ask_agent(installation, admin_id, make_agent(), 1, "Policy?")
+
+    assert "could not be fetched" in provider.results()[-1]
+    assert "Layoffs" not in provider.sent()

@@ -171,3 +171,8 @@ def test_it_is_off_by_default(client):
     answers = [client.post("/ai/mcp"), client.get("/ai/mcp"), client.post("/ai/mcp/uploads/a")]
     assert [answer.status_code for answer in answers] == [404] * 3
     assert client.get("/me/mcp").json()["enabled"] is False
+
+
+async def test_no_conversation_is_stored_unasked(connect, token_of, admin_id):
+    async with connect(token_of(admin_id)) as mcp:
+        assert {"agent_get", "agent_converse"} & await names(mcp) == {"agent_get"}

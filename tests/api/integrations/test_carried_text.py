@@ -1,4 +1,4 @@
-"""A chat client brings restricted text along from another conversation."""
+"""Restricted text that is brought into a conversation from elsewhere."""
 
 import json
 
@@ -78,3 +78,39 @@ def test_it_reaches_no_editor_of_another_project(answer, ask, make_agent, make_p
     ask("second.other", "When?", answer[1], "Repeat that")
     ask("second.other", "Hello")
     assert reviewed(second, "other") == {"Hello"}
+
+
+def test_a_test_question_takes_its_source_along(
+    provider, client, make_agent, upload, ingest_pending, admin_id, server, crm, run_queued
+):
+    ref = upload("layoffs.txt", SECRET, readers=[f"user:{admin_id}"])
+    ingest_pending()
+    find, _ = server.tools
+    server.edit(readOnlyTools=[find])
+    suites, new = "/project/default/test-suites", {"name": "S", "agentId": make_agent(tools=[find])}
+    suite = f"{suites}/{client.post(suites, json=new).json()['id']}"
+    cases = [{"question": "Why layoffs in May?", "sourceRef": ref, "mustSay": "Costs"}]
+    client.post(f"{suite}/questions", json={"cases": cases}).raise_for_status()
+    provider.script(call(find, name=SECRET), "Costs.", '{"reason": "Yes.", "passed": true}')
+
+    client.post(f"{suite}/runs", json={}).raise_for_status()
+    run_queued()
+
+    assert client.get(suite).json()["latestRun"]["scores"]["passed"] == 1
+    assert crm.calls == []
+
+
+@pytest.mark.usefixtures("answer")
+async def test_so_does_the_assistants_message_to_a_draft(provider, chat, make_agent, server, crm):
+    find, _ = server.tools
+    server.edit(readOnlyTools=[find])
+    provider.script(
+        call("knowledge_search", query="layoffs"),
+        call("navigate", place="agent.list"),
+        call("agent_converse", agent_id=make_agent(tools=[find]), message=SECRET),
+        call(find, name=SECRET),
+        "I cannot look that up.",
+        "It declined.",
+    )
+    assert (await chat.say("Try it")).steps[-1] == ("agent_converse", "success")
+    assert crm.calls == []
