@@ -159,7 +159,7 @@ class _Pass:
         for origin, source in just_gone.items():
             if source.ref in restricted:
                 known = self._known.get(origin)
-                self._departed.add(source, known and known.inode, self._hashes[source.ref])
+                self._departed.add(source, known.inode if known else None, self._hashes[source.ref])
 
     def _take_in(self, origin: str, file: SeenFile) -> None:
         known, source = self._known.get(origin), self._sources.get(origin)
