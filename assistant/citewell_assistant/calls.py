@@ -49,6 +49,8 @@ class Effects:
 
     events: list[Event] = field(default_factory=list)
     shown: Location | None = None
+    untrusted: bool = False
+    """This one result holds document or web text, though not all of the tool's results do."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ def success(tool: Tool, value: object, effects: Effects) -> ToolResult:
         outcome=CallOutcome.SUCCESS,
         events=effects.events,
         shown=effects.shown,
-        untrusted=tool.untrusted,
+        untrusted=tool.untrusted or effects.untrusted,
         bulky=tool.bulky,
     )
     if isinstance(value, Passages):

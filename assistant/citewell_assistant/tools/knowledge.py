@@ -18,7 +18,8 @@ from citewell_core.projects.access import project_role, require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.sources import editing, listing, uploads
 from citewell_core.sources.reading import ChunkQuery, read_knowledge
-from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery
+from citewell_core.sources.records import SourceType
+from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery, SourceView
 from citewell_core.sources.search import SearchRequest, search_sources
 
 Ref = Annotated[str, Field(description="A source's ref, from a passage or knowledge_list.")]
@@ -35,7 +36,16 @@ def _open_source(ctx: Context, location: Location) -> object:
     if location.ref is None:
         return None
     source = listing.get_source(ctx, location.project, location.ref)
-    return {**only(source, *_LISTED, *_SETTINGS), "openPage": location.page}
+    shown = only(source, *_LISTED, *_SETTINGS)
+    if source.type is SourceType.URL:
+        del shown["name"]
+    return {**shown, "openPage": location.page}
+
+
+def _listed(ctx: ToolContext, source: SourceView, *fields: str) -> dict[str, Any]:
+    """A web page goes by its title, which a stranger wrote."""
+    ctx.effects.untrusted |= source.type is SourceType.URL
+    return only(source, *_LISTED, *fields)
 
 
 KNOWLEDGE = Section(
@@ -98,7 +108,7 @@ def knowledge_list(ctx: ToolContext, words: str = "", offset: int = 0) -> dict[s
     query = SourceQuery(q=words, offset=offset, limit=_LISTED_AT_ONCE)
     found = listing.list_sources(ctx, ctx.project_id, query)
     items = [
-        only(source, *_LISTED) | ({"hasProblem": True} if source.problem else {})
+        _listed(ctx, source) | ({"hasProblem": True} if source.problem else {})
         for source in found.items
     ]
     return {"total": found.total, "items": items}
@@ -120,7 +130,7 @@ def knowledge_delete(ctx: ToolContext, ref: Ref) -> Change:
     source = listing.get_source(ctx, ctx.project_id, ref)
     editing.delete_source(ctx, ctx.project_id, ref)
     ctx.show("knowledge.list")
-    return Change(source.name, only(source, *_LISTED, "revision"), None)
+    return Change(source.name, _listed(ctx, source, "revision"), None)
 
 
 def _new_source(
@@ -176,8 +186,8 @@ def knowledge_edit(
     before = listing.get_source(ctx, ctx.project_id, ref)
     after = editing.update_source(ctx, ctx.project_id, ref, changes)
     ctx.show("knowledge.detail", ref=ref)
-    shown = (*_LISTED, *_SETTINGS, *(["description"] if description else []))
-    return Change(before.name, only(before, *shown), only(after, *shown))
+    shown = (*_SETTINGS, *(["description"] if description else []))
+    return Change(before.name, _listed(ctx, before, *shown), _listed(ctx, after, *shown))
 
 
 @tool("knowledge", bulky=True, untrusted=True)
