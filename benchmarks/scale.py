@@ -82,6 +82,7 @@ def usage(pool: cluster.Pool, opensearch: str) -> dict[str, float]:
     with httpx2.Client(base_url=opensearch, trust_env=False, timeout=300) as search:
         search.post("/_forcemerge?max_num_segments=1")
         search.post("/_refresh")
+        search.post("/_flush?force=true")  # Or the segments that were merged away still count.
         index = search.get("/_stats/store").json()["_all"]["primaries"]["store"]["size_in_bytes"]
     return {
         "sources": ask("SELECT count(*) FROM sources"),
