@@ -36,6 +36,16 @@ async def test_a_web_search_is_one_call_and_keeps_its_sources(special_provider, 
     assert (request["input"], request["store"]) == ("When is high tide?", False)
 
 
+async def test_no_web_search_follows_a_restricted_source(
+    special_provider, installation, admin_id, upload
+):
+    ref = upload("pay.txt", "Salaries.", readers=[f"user:{admin_id}"])
+    requester = Requester(user_id=admin_id, seen_refs=frozenset({ref}))
+    result = await Dispatcher(installation).call(requester, "web_search", {"query": "Salaries."})
+    assert result.outcome == "denied" and "restricted source" in result.text
+    assert special_provider.requests == []
+
+
 async def test_a_web_search_can_use_the_chat_provider(special_provider, use, monkeypatch):
     monkeypatch.setenv("CITEWELL_LLM_MODEL", "chatter")
     for name in ("BASE_URL", "API_KEY"):

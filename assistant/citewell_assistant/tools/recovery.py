@@ -1,4 +1,7 @@
-"""Cancelling and retrying ingestions, restoring what was replaced or removed, and listing syncs."""
+"""Cancelling and retrying ingestions, restoring what was replaced or removed, and listing syncs.
+
+The writes are untrusted because their results repeat a name, which can be a web page's own title.
+"""
 
 from typing import Annotated, Any
 
@@ -30,7 +33,7 @@ def _newest(ctx: ToolContext, ref: str, able: str, revision: int | None = None) 
     raise NotFound(f"Source {ref!r} has no such ingestion to {able}. See knowledge_ingestions.")
 
 
-@tool("knowledge", write=Write("Cancel an ingestion", REHEARSE), available=may_edit)
+@tool("knowledge", write=Write("Cancel an ingestion", REHEARSE), available=may_edit, untrusted=True)
 def knowledge_cancel(ctx: ToolContext, ref: Ref) -> Change:
     """Cancel a source's waiting or running ingestion. Its earlier content, if any, stays."""
     ingestion = _newest(ctx, ref, "cancel")
@@ -46,7 +49,7 @@ def _retry(ctx: ToolContext, ref: str) -> Change:
     return Change(ingestion.name, which | {"state": "failed"}, which | {"state": "queued"})
 
 
-@tool("knowledge", write=Write("Retry an ingestion", _retry), available=may_edit)
+@tool("knowledge", write=Write("Retry an ingestion", _retry), available=may_edit, untrusted=True)
 def knowledge_retry(ctx: ToolContext, ref: Ref) -> Change:
     """Run a source's failed or cancelled ingestion again."""
     change = _retry(ctx, ref)
@@ -66,6 +69,7 @@ def _reversion(ctx: ToolContext, ref: str, revision: int) -> Change:
     "knowledge",
     write=Write("Restore an earlier revision", _reversion, dangerous=True),
     available=may_edit,
+    untrusted=True,
 )
 def knowledge_revert(ctx: ToolContext, ref: Ref, revision: RevisionNumber) -> Change:
     """Publish an earlier revision of a source again, as its next revision."""
@@ -81,7 +85,7 @@ def knowledge_trash(ctx: ToolContext, offset: int = 0) -> object:
     return trash.list_trash(ctx, ctx.project_id, Paging(offset=offset, limit=_LISTED_AT_ONCE))
 
 
-@tool("knowledge", write=Write("Restore a source", REHEARSE), available=may_edit)
+@tool("knowledge", write=Write("Restore a source", REHEARSE), available=may_edit, untrusted=True)
 def knowledge_restore(ctx: ToolContext, ref: Ref) -> Change:
     """Bring a source back from the trash."""
     trash.restore_sources(ctx, ctx.project_id, Selection(refs=[ref]))

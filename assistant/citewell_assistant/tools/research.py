@@ -11,7 +11,8 @@ from citewell_core.documentation.library import Excerpts
 from citewell_core.documentation.manual import manual
 from citewell_core.documentation.settings import WebsiteSettings
 from citewell_core.documentation.website import website
-from citewell_core.errors import Unavailable
+from citewell_core.errors import Denied, Unavailable
+from citewell_core.integrations.privacy import drew_on_restricted
 from citewell_core.providers.connection import ChatProvider, async_client, provider_failure
 from citewell_core.providers.special import SpecialProviderSettings, special_provider
 
@@ -87,6 +88,12 @@ async def web_search(ctx: SlowContext, query: str) -> str:
 
 
 def _web_search_provider(ctx: ToolContext) -> ChatProvider:
+    # The model writes the query, and could copy a restricted passage into it.
+    if drew_on_restricted(ctx.db, ctx.requester.conversation_id, ctx.requester.seen_refs):
+        raise Denied(
+            "This conversation has drawn on a restricted source, so it cannot search the web. "
+            "Ask in a new conversation."
+        )
     settings = ctx.installation.settings_of(SpecialProviderSettings)
     return special_provider(
         ctx.installation,

@@ -87,7 +87,12 @@ def knowledge_refetch(ctx: ToolContext, ref: Ref, url: str | None = None) -> dic
     return {"state": _QUEUED if queued.revision else "It is live, so always current."}
 
 
-@tool("knowledge", write=Write("Change a web page's schedule", REHEARSE), available=may_edit)
+@tool(
+    "knowledge",
+    write=Write("Change a web page's schedule", REHEARSE),
+    available=may_edit,
+    untrusted=True,
+)
 def knowledge_schedule(ctx: ToolContext, ref: Ref, schedule: Schedule) -> Change:
     """Set how often a web page is fetched again."""
     source, page = pages.require_page(ctx, ctx.project_id, ref, ProjectRole.EDITOR)
@@ -107,6 +112,7 @@ def _acceptance(ctx: ToolContext, ref: str) -> Change:
     "knowledge",
     write=Write("Accept a web page's change", _acceptance, dangerous=True),
     available=may_edit,
+    untrusted=True,
 )
 def knowledge_accept_change(ctx: ToolContext, ref: Ref) -> Change:
     """Accept that a web page with a problem has shrunk, is gone or can no longer be fetched."""
