@@ -1,5 +1,6 @@
 import json
 import sys
+from importlib.util import find_spec
 
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse
@@ -14,6 +15,7 @@ from citewell_assistant.state import ChatState
 from citewell_assistant.tool import Tool, Write
 from citewell_assistant.transcript import Entry
 from citewell_assistant.turn import stream_turn
+from support.needs import need
 from support.provider import call
 from support.servers import loopback
 
@@ -65,6 +67,28 @@ async def test_the_built_in_tools_run_and_each_write_is_confirmed_once(
         result = await dispatcher.call(requester, name, arguments)
         assert result.outcome == "success", (name, result.text)
         assert expected in json.dumps(json.loads(result.text)), name
+
+
+async def test_the_health_check_fails_while_the_index_is_away(installation, admin_id, configure):
+    need(find_spec("elasticsearch"), "the scale extra")
+    away = False
+
+    def mappings(request):  # Of a cluster that has no index yet.
+        error = {"status": 503, "error": {"type": "master_not_discovered_exception"}}
+        body, status = (error, 503) if away else ({}, 200)
+        return JSONResponse(body, status, {"X-Elastic-Product": "Elasticsearch"})
+
+    def check():
+        return Dispatcher(installation).call(Requester(user_id=admin_id), "system_health_check", {})
+
+    with loopback(Starlette(routes=[Route("/{index}/_mapping", mappings)])) as url:
+        configure({"CITEWELL_ELASTICSEARCH_URL": url})
+        assert json.loads((await check()).text)["status"] == "ok"
+        away = True
+        result = await check()
+        assert (result.outcome != "success", "Elasticsearch" in result.text) == (True, True)
+        away = False
+        assert (await check()).outcome == "success"
 
 
 async def test_navigation_opens_only_what_the_user_may_see(

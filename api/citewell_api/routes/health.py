@@ -5,8 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from citewell_api.dependencies import ThisInstallation
-from citewell_core.errors import Unavailable
-from citewell_core.operations.readiness import OPTIONAL, problems
+from citewell_core.operations.readiness import OPTIONAL, problems, require_ready
 from citewell_core.schema import Schema
 
 router = APIRouter(tags=["Health"])
@@ -24,9 +23,7 @@ class Readiness(Schema):
 @router.get("/health")
 def get_health(installation: ThisInstallation) -> Health:
     """200 once uploads and searches can be served, and otherwise 503 with the reason."""
-    for part, problem in problems(installation).items():
-        if problem and part not in OPTIONAL:
-            raise Unavailable(problem)
+    require_ready(installation)
     return Health()
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from citewell_assistant.calls import ToolContext
 from citewell_assistant.sections import Place, Section, edits_of
 from citewell_assistant.tool import only, tool
-from citewell_core.ingestion.indexing import serving
 from citewell_core.logs.reading import LogQuery, list_logins, list_operations
+from citewell_core.operations.readiness import require_ready
 from citewell_core.people.permissions import Permission
 from citewell_core.people.profile import get_me
 from citewell_core.people.users import UserQuery, list_users
@@ -48,11 +48,12 @@ def system_whoami(ctx: ToolContext) -> dict[str, Any]:
 
 @tool("system", permission=Permission.HEALTH)
 def system_health_check(ctx: ToolContext) -> dict[str, Any]:
-    """Check that the database and the search index work. It fails with the reason if not."""
-    serving(ctx.installation, ctx.db)
+    """Check the database, search index and storage. It fails with the reason if one is away."""
+    problems = require_ready(ctx.installation)
     provider = find_chat_provider(ctx.installation, ctx.db)
     return {
-        "status": "ok",
+        "status": "degraded" if problems else "ok",
+        "problems": problems,
         "database": ctx.installation.engine.dialect.name,
         "chatModel": provider and provider.model,
     }

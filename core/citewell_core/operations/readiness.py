@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from sqlalchemy import select
 
 from citewell_core import files
+from citewell_core.errors import Unavailable
 from citewell_core.ingestion.index_choice import require_reachable
 from citewell_core.ingestion.indexing import serving
 from citewell_core.installation import Installation
@@ -51,3 +52,12 @@ def problems(installation: Installation) -> dict[str, str | None]:
         probes["redis"] = probe_redis
     with ThreadPoolExecutor(len(probes)) as threads:  # So that time-outs do not add up.
         return dict(zip(probes, threads.map(problem, probes.values()), strict=True))
+
+
+def require_ready(installation: Installation) -> dict[str, str]:
+    """Raises if searches or uploads cannot be served. Returns the optional parts' problems."""
+    found = {part: problem for part, problem in problems(installation).items() if problem}
+    for part, problem in found.items():
+        if part not in OPTIONAL:
+            raise Unavailable(problem)
+    return found
