@@ -19,6 +19,7 @@ from citewell_core.ingestion.history import DAGSTER_PATH
 from citewell_core.installation import Installation
 from citewell_core.operations.diagnosis import Check, Concern, checks, has_records
 from citewell_core.settings import EnvironmentSettings, Settings
+from citewell_knowledge.errors import how_to_install
 
 _EXTRAS = {"azure": "azure", "sentence_transformers": "models"}
 _PREFIX = "CITEWELL_"
@@ -68,7 +69,7 @@ def _run(check: Check, installation: Installation) -> Finding:
 def _failure(name: str, error: Exception, fix: str) -> Finding:
     if isinstance(missing := error.__cause__ or error, ImportError):
         extra = _EXTRAS.get((missing.name or "").partition(".")[0], "scale")
-        fix = f"In Citewell's checkout, run: pip install -c constraints.txt '.[{extra}]'"
+        fix = how_to_install(extra)
     reason = str(error.orig if isinstance(error, DBAPIError) else error) or type(error).__name__
     return Finding("FAIL", name, reason.splitlines()[0], fix)
 

@@ -16,3 +16,8 @@ class UnreadableDocument(KnowledgeError):
 
 class PassingFault(KnowledgeError):
     """A service that the work needs is away or busy, so the same call may succeed later."""
+
+
+def how_to_install(extra: str) -> str:
+    """Citewell is in no package index, so its name alone would fetch nothing, or another's code."""
+    return f"In Citewell's checkout, run: pip install -c constraints.txt '.[{extra}]'"

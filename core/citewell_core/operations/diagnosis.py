@@ -94,7 +94,7 @@ def checks(installation: Installation) -> Iterator[Check]:
     yield Check(
         "chat model",
         _chat_model,
-        "Correct the provider on the Providers page, or the CITEWELL_LLM_* variables.",
+        "Correct it on the Model providers page, or the CITEWELL_LLM_* variables.",
         needs_records=True,
     )
     if settings.redis_url:
@@ -203,7 +203,7 @@ def _chat_model(installation: Installation) -> str:
     with installation.transaction() as db:
         provider = find_chat_provider(installation, db)
     if provider is None:
-        raise Concern("None is set, so only search works. Add one on the Providers page.")
+        raise Concern("None is set, so only search works. Add one on the Model providers page.")
     complete(provider, "Answer with one word.", "Say: ready")
     return provider.model
 

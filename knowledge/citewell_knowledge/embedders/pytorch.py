@@ -7,7 +7,7 @@ from typing import Any
 from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
 from citewell_knowledge.embedders.batches import gather, model_inputs, unit_length
 from citewell_knowledge.embedders.windows import TokenizerWindow
-from citewell_knowledge.errors import KnowledgeError, PassingFault
+from citewell_knowledge.errors import KnowledgeError, PassingFault, how_to_install
 
 BATCH_SIZE = 128
 
@@ -42,7 +42,7 @@ def load_model(class_name: str, model: str) -> Any:
         import sentence_transformers
     except ImportError as error:
         raise KnowledgeError(
-            f"The model {model} needs sentence-transformers: pip install 'citewell[models]'."
+            f"The model {model} needs sentence-transformers. {how_to_install('models')}"
         ) from error
     model_class = getattr(sentence_transformers, class_name)
     try:

@@ -10,7 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path, PurePath
 
 from citewell_knowledge.document import Document
-from citewell_knowledge.errors import CORRUPT_OR_LOCKED, KnowledgeError, UnreadableDocument
+from citewell_knowledge.errors import (
+    CORRUPT_OR_LOCKED,
+    KnowledgeError,
+    UnreadableDocument,
+    how_to_install,
+)
 from citewell_knowledge.parsers.limits import OUT_OF_MEMORY, check_file
 from citewell_knowledge.parsers.options import ParseJob, ParseOptions, Parser, Progress
 from citewell_knowledge.parsers.signatures import true_extension
@@ -83,8 +88,8 @@ def _paged_parser(module: str, options: ParseOptions) -> Parser:
         return _load("azure")
     except ImportError as error:
         raise KnowledgeError(
-            "Azure Document Intelligence is chosen but not installed. "
-            "Install citewell[azure], or unset CITEWELL_AZURE_ENDPOINT."
+            "Azure Document Intelligence is not installed, but CITEWELL_AZURE_ENDPOINT is set. "
+            + how_to_install("azure")
         ) from error
 
 
