@@ -23,6 +23,11 @@ def create_app() -> typer.Typer:
 def main() -> None:
     try:
         create_app()(prog_name="citewell")
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"citewell: These settings need the package {error.name}, which comes with an extra. "
+            "`citewell doctor` says which."
+        )
     except Exception as error:
         from citewell_core.refusals import as_refusal
 

@@ -34,6 +34,13 @@ def test_a_refusal_is_one_line(installation):
     assert result.stderr.startswith("citewell: There is no project 'nowhere'")
 
 
+def test_a_missing_extra_is_one_line(monkeypatch):
+    monkeypatch.setenv("CITEWELL_DATABASE_URL", "postgresql://127.0.0.1:1/citewell")
+    script = "import sys, citewell_cli.main as m; sys.modules['psycopg'] = None; m.main()"
+    result = subprocess.run([sys.executable, "-c", script, "token"], capture_output=True, text=True)
+    assert result.stderr.startswith("citewell: These settings need the package psycopg")
+
+
 def test_commands_load_only_what_they_need(installation):
     assert not imported_by("--help") & {*HEAVY, "sqlalchemy", "pydantic", "numpy"}
     assert not imported_by("search", "opening") & HEAVY

@@ -58,9 +58,9 @@ def test_departments_roles_and_users_are_managed(visit, client, console):
     newcomer.keyboard.press("Enter")
     expect(newcomer.get_by_role("link", name="Login log")).to_be_visible()
 
+    console.expect(401)
     row_action(page, "Test Auditor", "Disable")
     expect(page.get_by_role("row", name="Test Auditor")).to_contain_text("Disabled")
-    console.expect(401)
     newcomer.reload()
     expect(newcomer.get_by_role("heading", name="Sign in")).to_be_visible()
 

@@ -76,7 +76,7 @@ def test_failures_give_their_reason_and_can_be_retried(visit, background_worker,
         "href", re.compile("/dagster/runs/.")
     )
     check_page(page, "history")
-    page.go_back()
+    page.goto("/knowledge")  # Going back would first show the failure from before the retry.
     failures.get_by_role("button", name="Dismiss").click()
     expect(failures).to_be_hidden()
 

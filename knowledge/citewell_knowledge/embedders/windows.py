@@ -47,7 +47,7 @@ class TokenizerWindow:
     def readable(self, text: str) -> str:
         """What an English model is given: no punctuation, rows of figures or other scripts.
 
-        They cost it a quarter of its time and tell it nothing. Keyword search sees them all.
+        They cost it time and tell it nothing. Keyword search sees them all.
         """
         if not self._english:
             return text
