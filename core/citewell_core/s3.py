@@ -4,9 +4,10 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
 
-from botocore.exceptions import BotoCoreError
+from botocore.exceptions import BotoCoreError, ClientError
 from fsspec import register_implementation
-from s3fs import S3FileSystem
+from fsspec.asyn import sync_wrapper
+from s3fs import S3FileSystem, set_custom_error_handler
 
 from citewell_core.ingestion.failures import StorageAway
 
@@ -28,11 +29,18 @@ def _explained(call: _Call) -> _Call:
     return explained
 
 
+def _is_server_fault(error: Exception) -> bool:
+    """S3 asks for a request that got a 5xx to be repeated, which s3fs alone does not do."""
+    answer = error.response if isinstance(error, ClientError) else {}
+    return bool(answer.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500)
+
+
 class _FileSystem(S3FileSystem):  # type: ignore[misc]
     connect_timeout = 2
     read_timeout = 10
-    retries = 2
+    retries = 4
     _call_s3 = _explained(S3FileSystem._call_s3)
+    call_s3 = sync_wrapper(_call_s3)  # Open files write through this one.
     _cat_file = _explained(S3FileSystem._cat_file)
     _lsdir = _explained(S3FileSystem._lsdir)
 
@@ -41,4 +49,5 @@ class _FileSystem(S3FileSystem):  # type: ignore[misc]
         super().__init__(config_kwargs={"retries": {"total_max_attempts": 1}}, **options)
 
 
+set_custom_error_handler(_is_server_fault)
 register_implementation("s3", _FileSystem, clobber=True)
