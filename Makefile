@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraints constraints.txt
-WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print \
+WEB_SOURCES := $(shell find web \( -name node_modules -o -name dist \) -prune -o -type f -print \
 	| grep -v -e openapi.json -e schema.d.ts)
 
 .PHONY: run test lint bench lock
