@@ -3,20 +3,22 @@
 These override private methods, which is why Dagster is pinned exactly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from dagster import DagsterEventType, EventLogEntry
+from dagster import AssetKey, DagsterEventType, EventLogEntry, EventLogRecord
 from dagster._core.events import ASSET_CHECK_EVENTS, ASSET_EVENTS
 from dagster._core.snap import ExecutionPlanSnapshot
 from dagster._core.storage.event_log import SqlEventLogStorage
+from dagster._core.storage.event_log.base import AssetEntry, AssetRecord
 from dagster._core.storage.event_log.schema import AssetKeyTable, SqlEventLogStorageTable
 from dagster._core.storage.runs import SqlRunStorage
 from sqlalchemy import Connection, bindparam
 
 _INSERT_EVENT = SqlEventLogStorageTable.insert().returning(SqlEventLogStorageTable.c.id)
 _UPDATE_ASSET = AssetKeyTable.update().where(AssetKeyTable.c.asset_key == bindparam("key"))
+_MATERIALIZED = DagsterEventType.ASSET_MATERIALIZATION
 _NOISE = (
     DagsterEventType.RESOURCE_INIT_STARTED,
     DagsterEventType.RESOURCE_INIT_SUCCESS,
@@ -41,6 +43,8 @@ class QuickRuns(SqlRunStorage):
 class QuickEventLog(SqlEventLogStorage):
     def __init__(self, *arguments: Any) -> None:
         self._just_added: set[tuple[str, str]] = set()
+        # What the run that this process executes has materialised. None between runs.
+        self._made: dict[AssetKey, EventLogRecord] | None = None
         super().__init__(*arguments)  # type: ignore[no-untyped-call]
         _remember(self, "has_table", "has_asset_key_col")
 
@@ -63,6 +67,49 @@ class QuickEventLog(SqlEventLogStorage):
                     self._store_asset_event(connection, event, event_id)
         if kind in ASSET_CHECK_EVENTS:
             self.store_asset_check_event(event, event_id)
+        self._note(EventLogRecord(event_id, event))
+
+    def get_asset_records(
+        self, asset_keys: Sequence[AssetKey] | None = None
+    ) -> Sequence[AssetRecord]:
+        """A step asks for its inputs' provenance, which earlier steps of its run just stored."""
+        made = self._made or {}
+        if not asset_keys or not made.keys() >= set(asset_keys):
+            return super().get_asset_records(asset_keys)
+        return [
+            AssetRecord(
+                storage_id=made[key].storage_id,
+                asset_entry=AssetEntry(asset_key=key, last_materialization_record=made[key]),
+            )
+            for key in asset_keys
+        ]
+
+    def get_latest_tags_by_partition(
+        self,
+        asset_key: AssetKey,
+        event_type: DagsterEventType,
+        tag_keys: Sequence[str],
+        asset_partitions: Sequence[str] | None = None,
+        before_cursor: int | None = None,
+        after_cursor: int | None = None,
+    ) -> Mapping[str, Mapping[str, str]]:
+        """Likewise for their data versions. The lease keeps other runs off the partition."""
+        record = (self._made or {}).get(asset_key)
+        made = record and record.asset_materialization
+        asked = event_type, asset_partitions, before_cursor, after_cursor
+        if made and made.partition and asked == (_MATERIALIZED, [made.partition], None, None):
+            tags = made.tags or {}
+            return {made.partition: {key: tags[key] for key in tag_keys if key in tags}}
+        return super().get_latest_tags_by_partition(
+            asset_key, event_type, tag_keys, asset_partitions, before_cursor, after_cursor
+        )
+
+    def _note(self, record: EventLogRecord) -> None:
+        event = record.event_log_entry.dagster_event
+        if event and event.is_job_event:
+            self._made = {} if event.event_type is DagsterEventType.RUN_START else None
+        elif self._made is not None and (made := record.asset_materialization):
+            self._made[made.asset_key] = record
 
     def add_dynamic_partitions(
         self, partitions_def_name: str, partition_keys: Sequence[str]

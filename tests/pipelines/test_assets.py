@@ -1,4 +1,5 @@
 import errno
+import hashlib
 import os
 from pathlib import Path
 
@@ -57,6 +58,23 @@ def test_an_ingestion_materializes_every_asset(
     assert (source(ref).language, source(ref).page_count) == ("en", 2)
     assert "otter" in source(ref).description
     assert found("where do otters live")[0].metadata.page == 2
+
+
+def test_provenance_names_the_inputs_of_the_same_run(endpoint, upload, ingest_pending, runner):
+    upload("otter.txt", PROSE), upload("badger.txt", "Badgers dig.")
+    ingest_pending()
+
+    chunks, embeddings = (
+        runner.instance.fetch_materializations(AssetKey(name), limit=2).records
+        for name in ("chunks", "embeddings")
+    )
+    assert len(chunks) == 2
+    for used, made in zip(chunks, embeddings, strict=True):
+        version = used.asset_materialization.tags["dagster/data_version"]
+        tags = made.asset_materialization.tags
+        assert tags["dagster/input_event_pointer/chunks"] == str(used.storage_id)
+        expected = hashlib.sha256(version.encode()).hexdigest()
+        assert tags["dagster/input_data_version/chunks"] == expected
 
 
 def test_bad_files_fail_at_once_and_leave_the_rest_alone(

@@ -5,6 +5,7 @@ No thread of ours could do that: a hang inside a library may hold the interprete
 """
 
 import faulthandler
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,23 +13,29 @@ from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
 
 _STANDARD_ERROR = 2
+_SLACK = (
+    0.01  # Setting the timer starts a thread, so it is not set again for this share of its time.
+)
 
 
 class Watchdog:
     def __init__(self, installation: Installation) -> None:
         self._seconds = installation.settings_of(IngestionSettings).stall_seconds
-        self._is_watching = False
+        self._set_at: float | None = None
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._is_watching = True
-        self.note_progress()
+        self._set_timer()
         try:
             yield
         finally:
-            self._is_watching = False
+            self._set_at = None
             faulthandler.cancel_dump_traceback_later()
 
     def note_progress(self) -> None:
-        if self._is_watching:
-            faulthandler.dump_traceback_later(self._seconds, file=_STANDARD_ERROR, exit=True)
+        if self._set_at is not None and time.monotonic() - self._set_at > self._seconds * _SLACK:
+            self._set_timer()
+
+    def _set_timer(self) -> None:
+        self._set_at = time.monotonic()
+        faulthandler.dump_traceback_later(self._seconds, file=_STANDARD_ERROR, exit=True)
