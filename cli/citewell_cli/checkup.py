@@ -3,7 +3,7 @@
 import os
 import pkgutil
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Literal, NamedTuple
@@ -100,7 +100,8 @@ def _settings_groups() -> list[type[EnvironmentSettings]]:
     for package in map(import_module, ("citewell_core", "citewell_assistant", "citewell_api")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if ".migrations." not in module.name:
-                import_module(module.name)
+                with suppress(ModuleNotFoundError):  # It is for an extra that is not installed.
+                    import_module(module.name)
     return EnvironmentSettings.__subclasses__()
 
 

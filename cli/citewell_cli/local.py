@@ -9,7 +9,7 @@ import typer
 if TYPE_CHECKING:
     from citewell_core.context import Context
 
-ProjectOption = Annotated[str, typer.Option(help="The project's id.")]
+ProjectOption = Annotated[str, typer.Option(help="The project's id, as on the Projects page.")]
 UserOption = Annotated[str, typer.Option(help="The user to act as.")]
 
 

@@ -1,11 +1,28 @@
 """The entry point of the `citewell` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from citewell_cli import commands
 from citewell_core.discovery import modules_of
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"citewell {version('citewell')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def create_app() -> typer.Typer:
@@ -14,6 +31,8 @@ def create_app() -> typer.Typer:
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        callback=_options,
     )
     for module in modules_of(commands):
         app.add_typer(module.app)

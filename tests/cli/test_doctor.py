@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from datetime import timedelta
 from importlib.util import find_spec
 
@@ -28,6 +30,16 @@ def test_a_sound_installation_passes(provider, upload, ingest_pending):
     ingest_pending()
     code, verdicts, text = doctor()
     assert (code, verdicts["chat model"], verdicts["indexed content"]) == (0, "ok", "ok"), text
+
+
+def test_it_needs_no_extra(installation):
+    extras = "azure botocore celery elasticsearch psycopg redis s3fs sentence_transformers torch"
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({extras.split()}));"
+        "import citewell_cli.main as m; m.main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "doctor"], capture_output=True, text=True)
+    assert (done.returncode, "ok    index" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
 def test_lost_content_and_absent_workers_are_found(installation, home, upload, ingest_pending):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 HEAVY = {"dagster", "fastapi", "openai", "alembic", "torch", "liteparse", "rapidocr", "socketio"}
 
@@ -25,7 +26,11 @@ def test_a_printed_token_gets_what_the_search_command_prints(client_of, upload, 
         headers={"Authorization": f"Bearer {token}"},
     )
     assert json.loads(citewell("search", "opening", "--json").stdout) == response.json()
-    assert "1. hours.txt" in citewell("search", "opening").stdout
+    assert "1. hours.txt" in citewell("search", "opening", "time").stdout
+
+
+def test_the_version_is_printed():
+    assert citewell("--version").stdout == f"citewell {version('citewell')}\n"
 
 
 def test_a_refusal_is_one_line(installation):

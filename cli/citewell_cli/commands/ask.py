@@ -11,7 +11,7 @@ app = typer.Typer()
 
 @app.command()
 def ask(
-    question: Annotated[str, typer.Argument(help="A question, or something to do.")],
+    question: Annotated[list[str], typer.Argument(help="A question, or something to do.")],
     project: ProjectOption = "default",
     user: UserOption = "admin",
 ) -> None:
@@ -21,5 +21,5 @@ def ask(
     from citewell_cli.chatting import converse
 
     with acting_locally(user) as ctx:
-        answered = asyncio.run(converse(ctx, project, question))
+        answered = asyncio.run(converse(ctx, project, " ".join(question)))
     raise typer.Exit(0 if answered else 1)

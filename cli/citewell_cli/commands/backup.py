@@ -60,7 +60,7 @@ def restore(
         bool, typer.Option("--without-key", help="Leave out the encryption key and its passphrase.")
     ] = False,
 ) -> None:
-    """Restore a backup into the data folder, which must be new or empty."""
+    """Restore a backup into a new or empty data folder."""
     from citewell_core.backup.archive import read_manifest
     from citewell_core.backup.restoring import restore_backup
     from citewell_core.settings import Settings

@@ -53,7 +53,7 @@ def ingest(
 
 @app.command()
 def reindex() -> None:
-    """Rebuild the index with the configured embedding model, while searches go on."""
+    """Rebuild the index with the configured embedding model. Searches go on meanwhile."""
     from citewell_cli.workers import progress_bar, workers_for
     from citewell_core.installation import Installation
     from citewell_pipelines import reindexing

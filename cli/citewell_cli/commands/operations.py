@@ -11,7 +11,7 @@ app = typer.Typer()
 
 @app.command()
 def doctor() -> None:
-    """Check every configured part, and say how to fix what is wrong."""
+    """Check every configured part, and say how to fix faults."""
     from citewell_cli.checkup import examine
 
     failed = False
@@ -25,7 +25,7 @@ def doctor() -> None:
 
 @app.command()
 def move() -> None:
-    """Copy the data folder's records, files and index to the services that the settings name."""
+    """Copy the data folder to the services in the settings."""
     from citewell_cli.workers import progress_bar
     from citewell_core.encryption import KEY_FILE
     from citewell_core.installation import Installation

@@ -12,7 +12,7 @@ app = typer.Typer()
 def reset_password(
     user: Annotated[str, typer.Option(help="Whose password to replace.")] = "admin",
 ) -> None:
-    """Set a new password, asked for or piped in, and sign the user out everywhere."""
+    """Set a new password, asked for or piped in. It signs the user out everywhere."""
     from contextlib import closing
 
     from citewell_core.installation import Installation

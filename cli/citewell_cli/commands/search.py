@@ -16,9 +16,9 @@ app = typer.Typer()
 
 @app.command()
 def search(
-    query: str,
+    query: Annotated[list[str], typer.Argument(help="Words, or a question.")],
     project: ProjectOption = "default",
-    top_k: Annotated[int, typer.Option(help="How many passages to show.")] = 5,
+    top_k: Annotated[int, typer.Option(min=1, help="How many passages to show.")] = 5,
     tag: Annotated[list[str] | None, typer.Option(help="Only sources with this tag.")] = None,
     types: Annotated[
         list[str] | None, typer.Option("--type", help="Only file, url, or an extension.")
@@ -29,7 +29,7 @@ def search(
     """Find the passages that best match a query."""
     from citewell_core.sources.search import SearchRequest, search_sources
 
-    request = SearchRequest(query=query, top_k=top_k, tags=tag or [], types=types or [])
+    request = SearchRequest(query=" ".join(query), top_k=top_k, tags=tag or [], types=types or [])
     with acting_locally(user) as ctx:
         response = search_sources(ctx, project, request)
     for page in response.unread:
@@ -37,7 +37,8 @@ def search(
     if as_json:
         typer.echo(response.model_dump_json())
     elif not response.hits:
-        typer.echo("Nothing was found. Add documents with `citewell ingest`.")
+        hint = "Try it without filters." if tag or types else "`citewell ingest` adds documents."
+        typer.echo(f"Nothing was found. {hint}")
     else:
         typer.echo("\n\n".join(_show(rank, hit) for rank, hit in enumerate(response.hits, 1)))
 

@@ -29,7 +29,7 @@ def sync(
     only_role: OnlyRole = None,
     only_department: OnlyDepartment = None,
 ) -> None:
-    """Mirror a folder: its additions, edits, renames and deletions."""
+    """Mirror a folder's additions, edits, renames and deletions."""
     if forget:
         _forget(folder.resolve(), project, user)
         return

@@ -32,7 +32,7 @@ def run_test_suite(
     user: UserOption = "admin",
     as_json: Annotated[bool, typer.Option("--json", help="Print the API's report.")] = False,
 ) -> None:
-    """Run a test suite, and exit with 1 if it scores below a threshold."""
+    """Run a test suite. It exits with 1 if a score is below its threshold."""
     from citewell_cli import suite_runs
     from citewell_cli.terminal import plain
     from citewell_core.installation import Installation
