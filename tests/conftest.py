@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import closing
@@ -26,6 +27,8 @@ for name in list(os.environ):
     if name.startswith(("CITEWELL_", "AWS_")) and not name.startswith("CITEWELL_TEST_"):
         del os.environ[name]
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+gc.set_threshold(50_000)  # By default, much of the run goes on walking the imported libraries.
 
 
 def pytest_generate_tests(metafunc):
@@ -78,14 +81,15 @@ def migrated(database, home, request, monkeypatch):
             shutil.copy(request.getfixturevalue("migrated_sqlite"), home)
         yield
     else:
-        template = request.getfixturevalue("migrated_postgres")
+        ingests = "runner" in request.fixturenames
+        template = request.getfixturevalue("dagster_postgres" if ingests else "migrated_postgres")
         with request.getfixturevalue("postgres").database(like=template) as url:
             monkeypatch.setenv("CITEWELL_DATABASE_URL", url)
             yield
 
 
 @pytest.fixture
-def installation(migrated):
+def installation(migrated, default_model_once):
     with closing(Installation.open()) as opened:
         yield opened
 

@@ -55,6 +55,13 @@ class Chat:
         self.history = (await self.until("history")).last
         return self
 
+    async def close(self):
+        engine = self.socket.eio
+        if engine.current_transport == "polling":
+            await engine.disconnect(abort=True)  # Or it waits for its last poll to time out.
+        await self.socket.disconnect()
+        await engine.disconnect()
+
     async def emit(self, name, payload=None):
         await self.socket.emit(name, payload, namespace=NAMESPACE)
 

@@ -31,8 +31,7 @@ async def chat_of(api_url, token_of):
 
     yield connect
     for chat in chats:
-        await chat.socket.disconnect()
-        await chat.socket.eio.disconnect()
+        await chat.close()
 
 
 @pytest.fixture

@@ -1,10 +1,50 @@
+import shutil
+from contextlib import closing
+
 import pytest
+
+from citewell_core.installation import Installation
+from citewell_core.settings import Settings
+
+
+def pytest_configure(config):
+    # Async and browser tests run Dagster beside an event loop, which the workers never do. Dagster
+    # expects that, and drops the clean-up of its own, unused loop.
+    warning = "ignore:coroutine 'BaseEventLoop.shutdown_asyncgens' was never awaited"
+    config.addinivalue_line("filterwarnings", warning)
+
+
+def _create_dagsters_tables(settings):
+    from citewell_pipelines.instance import open_instance
+
+    with closing(Installation.open(settings)) as installation:
+        open_instance(installation).dispose()
+
+
+@pytest.fixture(scope="session")
+def dagster_sqlite(migrated_sqlite):
+    """Dagster's empty databases, which take longer to create than most tests take to run."""
+    _create_dagsters_tables(Settings(home=migrated_sqlite.parent, database_url=None))
+    return migrated_sqlite.parent / "dagster"
+
+
+@pytest.fixture(scope="session")
+def dagster_postgres(postgres, migrated_postgres, tmp_path_factory):
+    """A migrated database that has Dagster's tables too."""
+    with postgres.database(like=migrated_postgres) as url:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CITEWELL_DATABASE_URL", url)  # Dagster's storages read it from there.
+            _create_dagsters_tables(Settings(home=tmp_path_factory.mktemp("dagster")))
+        yield url
 
 
 @pytest.fixture
-def runner(installation):
+def runner(installation, request):
     from citewell_pipelines.runner import Runner
 
+    folder = installation.settings.home / "dagster"
+    if installation.engine.dialect.name == "sqlite" and not folder.exists():
+        shutil.copytree(request.getfixturevalue("dagster_sqlite"), folder)
     return installation.shared(Runner)
 
 

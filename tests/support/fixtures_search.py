@@ -1,19 +1,34 @@
+from functools import cache
+
 import pytest
+
+from citewell_knowledge.embedders import load_embedder
+from citewell_knowledge.embedders.base import EmbedderSpec
+
+
+@cache
+def _default_embedder():
+    return load_embedder(EmbedderSpec())
 
 
 @pytest.fixture(scope="session")
 def embedder():
-    from citewell_knowledge.embedders import load_embedder
-    from citewell_knowledge.embedders.base import EmbedderSpec
+    return _default_embedder()
 
-    return load_embedder(EmbedderSpec())
+
+@pytest.fixture
+def default_model_once(monkeypatch):
+    """The installations of this process share one copy of the real default model."""
+
+    def load(spec, api_key):
+        return _default_embedder() if spec == EmbedderSpec() else load_embedder(spec, api_key)
+
+    monkeypatch.setattr("citewell_core.ingestion.indexing.load_embedder", load)
 
 
 @pytest.fixture(params=["embedded", "elasticsearch"])
 def open_index(request, tmp_path):
     """Opens one index of each back end, as often as a test wants to play another process."""
-    from citewell_knowledge.embedders.base import EmbedderSpec
-
     default = EmbedderSpec()
     if request.param == "embedded":
         from citewell_knowledge.index.embedded import EmbeddedIndex
