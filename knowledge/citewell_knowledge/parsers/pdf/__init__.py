@@ -11,10 +11,10 @@ import pypdfium2.raw as pdfium
 from citewell_knowledge.document import Block, BlockKind, Document
 from citewell_knowledge.errors import UnreadableDocument
 from citewell_knowledge.parsers import layout, ocr, rasters
-from citewell_knowledge.parsers.layout.model import Frame, Part
+from citewell_knowledge.parsers.layout.model import Frame, Part, Rect
 from citewell_knowledge.parsers.limits import check_pages
 from citewell_knowledge.parsers.options import ParseJob, ParseOptions
-from citewell_knowledge.parsers.pdf import characters, forms, scanned, text_layer
+from citewell_knowledge.parsers.pdf import characters, forms, scanned, strikes, text_layer
 from citewell_knowledge.parsers.pdf.drawings import read_drawings
 from citewell_knowledge.parsers.pdf.strings import read_string
 from citewell_knowledge.parsers.unread import Reason, UnreadPages
@@ -60,10 +60,10 @@ def _read_page(
     alive: Callable[[], None],
 ) -> list[Frame]:
     with closing(pdf[number - 1]) as page:
-        frames = text_layer.read_words(page, number)
+        drawings = read_drawings(page)
+        frames = _read_text(page, number, drawings.hairlines)
         garbled = characters.clean(frames) > _GARBLED_SHARE
         frames = [frame for frame in frames if frame.words] or [Frame(number, *page.get_size())]
-        drawings = read_drawings(page)
         entries = list(forms.read_entries(page))
     main = frames[0]
     main.rules = [main.upright_rect(rule) for rule in drawings.rules]
@@ -85,6 +85,16 @@ def _read_page(
     if garbled:
         return reading.frames if _length(reading.frames) > _length(frames) else frames
     return scanned.combine(reading.frames, frames) if reading.frames else frames
+
+
+def _read_text(page: pypdfium2.PdfPage, number: int, drawn: list[Rect]) -> list[Frame]:
+    """Few pages have struck-out text, so those are read again rather than all letter by letter."""
+    frames = text_layer.read_words(page, number)
+    if frames:
+        lines = [frames[0].upright_rect(line) for line in (*drawn, *strikes.annotated(page))]
+        if found := strikes.through_text(frames[0], lines):
+            return text_layer.read_words(page, number, found)
+    return frames
 
 
 def _length(frames: list[Frame]) -> int:

@@ -22,6 +22,8 @@ _DEEPEST = 8
 @dataclass(slots=True)
 class Drawings:
     rules: list[Rect] = field(default_factory=list)
+    # The rules that are thin objects of their own: no shape's edge, and no stroke used as shading.
+    hairlines: list[Rect] = field(default_factory=list)
     picture_area: float = 0  # In square points.
     outlines: int = 0  # Segments of low shapes, which is what text turned into curves becomes.
 
@@ -53,7 +55,10 @@ class _Reader:
             left, right = a * x0 + c * y0 + e, a * x1 + c * y1 + e
             top, bottom = b * x0 + d * y0 + f, b * x1 + d * y1 + f
             if kind == pdfium.FPDF_PAGEOBJ_PATH:
-                if not self._add_if_thin(left, top, right, bottom, _THIN):
+                known = len(self.found.rules)
+                if self._add_if_thin(left, top, right, bottom, _THIN):
+                    self.found.hairlines += self.found.rules[known:]
+                else:
                     self._read_shape(thing, abs(right - left), abs(bottom - top), matrix)
             elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:
                 self.found.picture_area += abs((right - left) * (bottom - top))

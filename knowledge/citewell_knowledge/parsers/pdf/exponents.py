@@ -12,7 +12,7 @@ _DIGITS = re.compile(r"\d[-−–+]?\d+(?![.,]?\d)")
 
 
 def find_exponents(text_page: pypdfium2.PdfTextPage, text: str) -> list[int]:
-    """Where each starts in the page's text."""
+    """The raised characters' places in the page's text."""
     spans = [match.span() for match in _DIGITS.finditer(text)]
     ends = [at for start, stop in spans for at in (start, stop - 1)]
     boxes = bulk.character_boxes(bulk.address(text_page.raw), ends)
@@ -25,7 +25,7 @@ def find_exponents(text_page: pypdfium2.PdfTextPage, text: str) -> list[int]:
                 at
                 for at in range(start + 1, stop)
                 if 0.1 * first < _baseline(text_page, at) - level < 0.8 * first
-            ][:1]
+            ]
     return found
 
 

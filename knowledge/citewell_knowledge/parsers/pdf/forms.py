@@ -21,23 +21,24 @@ _TYPED = (
 )
 
 
-def read_entries(page: pypdfium2.PdfPage) -> Iterator[tuple[str, Rect]]:
-    """Each entry's text, and its place on the displayed page."""
+def annotations(page: pypdfium2.PdfPage) -> Iterator[Any]:
+    """Each is valid until the next is asked for."""
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)
         try:
-            if text := _entry(annotation, page.formenv).strip():
-                area, matrix = pdfium.FS_RECTF(), display_matrix(page)
-                pdfium.FPDFAnnot_GetRect(annotation, area)
-                yield (
-                    text,
-                    spanned(
-                        matrix.on_point(area.left, area.top),
-                        matrix.on_point(area.right, area.bottom),
-                    ),
-                )
+            yield annotation
         finally:
             pdfium.FPDFPage_CloseAnnot(annotation)
+
+
+def read_entries(page: pypdfium2.PdfPage) -> Iterator[tuple[str, Rect]]:
+    """Each entry's text, and its place on the displayed page."""
+    for annotation in annotations(page):
+        if text := _entry(annotation, page.formenv).strip():
+            area, matrix = pdfium.FS_RECTF(), display_matrix(page)
+            pdfium.FPDFAnnot_GetRect(annotation, area)
+            corners = matrix.on_point(area.left, area.top), matrix.on_point(area.right, area.bottom)
+            yield text, spanned(*corners)
 
 
 def _entry(annotation: Any, form: Any) -> str:

@@ -7,17 +7,20 @@ that follow each other at an ordinary distance in one font become a single `Word
 import ctypes
 import math
 import re
+from collections.abc import Sequence
 from itertools import repeat
 from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from citewell_knowledge.parsers.layout.model import Frame, Style, Word
+from citewell_knowledge.parsers.layout.model import Frame, Rect, Style, Word
 from citewell_knowledge.parsers.layout.patterns import CURRENCIES, RIGHT_TO_LEFT
+from citewell_knowledge.parsers.marks import Run, marked
 from citewell_knowledge.parsers.pdf import bulk, fonts
 from citewell_knowledge.parsers.pdf.exponents import find_exponents
 from citewell_knowledge.parsers.pdf.geometry import display_matrix
+from citewell_knowledge.parsers.pdf.strikes import crosses
 
 _HYPHEN = "\ufffe"  # PDFium's mark for one at a line's end; no space or line break follows it.
 _WORD = re.compile(f"[^ \r\n\t\xa0\u3000{_HYPHEN}{RIGHT_TO_LEFT}]+{_HYPHEN}?|[{RIGHT_TO_LEFT}]+")
@@ -34,11 +37,11 @@ class _Setting(NamedTuple):
     space: float  # The widest gap within a phrase; 0 to keep words apart.
 
 
-def read_words(page: pypdfium2.PdfPage, number: int) -> list[Frame]:
-    """One frame for each direction of writing, the fullest first."""
+def read_words(page: pypdfium2.PdfPage, number: int, strikes: Sequence[Rect] = ()) -> list[Frame]:
+    """One frame for each direction of writing, the fullest first. `strikes` are in that one."""
     text_page = page.get_textpage()
     try:
-        frames = _Reader(page, text_page, number).read()
+        frames = _Reader(page, text_page, number, strikes).read()
     finally:
         text_page.close()
     if len(frames) > 1:
@@ -48,10 +51,14 @@ def read_words(page: pypdfium2.PdfPage, number: int) -> list[Frame]:
 
 class _Reader:
     def __init__(
-        self, page: pypdfium2.PdfPage, text_page: pypdfium2.PdfTextPage, number: int
+        self,
+        page: pypdfium2.PdfPage,
+        text_page: pypdfium2.PdfTextPage,
+        number: int,
+        strikes: Sequence[Rect],
     ) -> None:
         self._text_page, self._address = text_page.raw, bulk.address(text_page.raw)
-        self._number = number
+        self._number, self._strikes = number, strikes
         self._size: tuple[float, float] = page.get_size()
         self._display = display_matrix(page)
         self._frames: dict[int, tuple[Frame, _Matrix]] = {}
@@ -105,18 +112,34 @@ class _Reader:
         left, baseline = a * x + c * y + e, b * x + d * y + f
         right = a * last[2 if a > 0 else 0] + c * last[1 if c > 0 else 3] + e
         if self._mixed and _RIGHT_TO_LEFT.match(content):
-            content, left, right = self._right_to_left(start, stop, a, c, e)
+            content, left, right = self._right_to_left(start, stop, setting.matrix)
         elif stop - start > 1 and not -0.5 < (right - left) / style.size < 1.6 * (stop - start):
             middle = (start + stop) // 2  # No space marks a jump within it: look at its halves.
             self._read_spans([(start, middle), (middle, stop)])
             return
-        for at in reversed(self._exponents):
-            if start < at < stop:
-                content = f"{content[: at - start]}^{content[at - start :]}"
         west, north, east, south = frame.bounds
         if right > west and left < east and north < baseline < south + style.size:
             spaced = not self._mixed and self._text[start - 1] == " "
-            frame.words.append(Word(content, left, max(left, right), baseline, style, spaced))
+            word = Word(content, left, max(left, right), baseline, style, spaced)
+            if self._exponents or self._strikes:
+                self._mark(word, range(start, stop), setting.matrix)
+            frame.words.append(word)
+
+    def _mark(self, word: Word, indexes: range, matrix: _Matrix) -> None:
+        strikes = [line for line in self._strikes if crosses(line, word)]
+        if strikes or any(at in indexes for at in self._exponents):
+            ends = self._ends(indexes, matrix)
+            middles = [(one + other) / 2 for one, other in zip(ends[::2], ends[1::2], strict=True)]
+            word.text = marked(
+                Run(letter, at in self._exponents, any(s.left < x < s.right for s in strikes))
+                for letter, at, x in zip(word.text, indexes, middles, strict=True)
+            )
+
+    def _ends(self, indexes: range, matrix: _Matrix) -> list[float]:
+        """Where each character begins and ends along its line."""
+        a, _, c, _, e, _ = matrix
+        boxes = bulk.character_boxes(self._address, indexes)
+        return [a * x + c * y + e for x, y in zip(boxes[::2], boxes[1::2], strict=True)]
 
     def _read_text(self) -> str:
         """One character for each of PDFium's indexes."""
@@ -168,12 +191,9 @@ class _Reader:
         self._frames[angle] = frame, matrix
         return frame, matrix
 
-    def _right_to_left(
-        self, start: int, stop: int, a: float, c: float, e: float
-    ) -> tuple[str, float, float]:
+    def _right_to_left(self, start: int, stop: int, matrix: _Matrix) -> tuple[str, float, float]:
         """The word and its ends. PDFium also reverses the letters within a ligature: undo that."""
-        boxes = bulk.character_boxes(self._address, range(start, stop))
-        ends = [a * x + c * y + e for x, y in zip(boxes[::2], boxes[1::2], strict=True)]
+        ends = self._ends(range(start, stop), matrix)
         glyphs: list[str] = []
         for index, letter in enumerate(self._text[start:stop]):
             if index and ends[2 * index : 2 * index + 2] == ends[2 * index - 2 : 2 * index]:
