@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 from pydantic import Field
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, case, or_, select
 
 from citewell_core.context import Context
 from citewell_core.installation import Installation
@@ -19,6 +19,7 @@ from citewell_core.sources.schemas import Folder, Tags
 from citewell_knowledge.index.types import Scope
 
 _CACHED_BUILDS = 500_000
+_LIVE_REF = case((Source.live, Source.ref))
 
 
 class SourceFilter(Schema):
@@ -67,17 +68,17 @@ def scope_of(
         cache = scopes.current(project_id, version)
         reach = cache.get(key)
     if reach is None:
-        builds = ctx.db.execute(
-            select(
-                Source.active_build_id, Source.similarity, Source.language, Source.ref, Source.live
-            ).where(*searchable(ctx, project_id, chosen, only_global_and))
+        rows = ctx.db.execute(
+            select(Source.active_build_id, Source.similarity, Source.language, _LIVE_REF).where(
+                *searchable(ctx, project_id, chosen, only_global_and)
+            )
         ).all()
         scope = Scope(
             project_ref=project_id,
-            floors={build: floor for build, floor, *_ in builds if build},
-            languages=frozenset(row.language for row in builds if not row.live),
+            floors={build: floor for build, floor, _, _ in rows if build},
+            languages=frozenset(language for _, _, language, live in rows if not live),
         )
-        reach = Reach(scope, [row.ref for row in builds if row.live])
+        reach = Reach(scope, [live for _, _, _, live in rows if live])
         with scopes.lock:
             cache[key] = reach
     return reach

@@ -14,7 +14,6 @@ from citewell_core.installation import Installation
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Schema, ShortText
-from citewell_core.sources.live_hits import LiveSearch
 from citewell_core.sources.passages import SearchHit, UnreadSource, describe_chunk
 from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.schemas import TopK
@@ -48,7 +47,11 @@ def search_sources(
     while True:
         current = serving(ctx.installation, ctx.db)
         scope, live_refs = scope_of(ctx, project_id, request, only_global_and)
-        live = LiveSearch(ctx, live_refs, current.embedder) if live_refs else None
+        live = None
+        if live_refs:  # Only then is all that fetches and parses pages loaded.
+            from citewell_core.sources.live_hits import LiveSearch
+
+            live = LiveSearch(ctx, live_refs, current.embedder)
         hits = search(current.index, current.embedder, request.query, scope, top_k, reranker)
         cited = _cite(ctx, hits)
         # A reindex switches the index and every build together, so a search across it repeats.

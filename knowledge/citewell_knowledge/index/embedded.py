@@ -60,7 +60,7 @@ class EmbeddedIndex:
                 leftover.unlink()
 
     def build_ids(self) -> set[str]:
-        return set(self._snapshot().build_ids)
+        return self._snapshot().build_ids()
 
     def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
         return self._snapshot().matching(keywords, scope, limit)
@@ -125,6 +125,9 @@ class EmbeddedIndex:
             except FileNotFoundError as error:
                 raise PassingFault("The index was deleted. Run `citewell reindex`.") from error
             if self._latest is None or self._latest[0] != manifest:
-                self._latest = manifest, Snapshot(self._open().searcher())
-                self._scan.keep_only(self._latest[1].build_ids)
+                snapshot = Snapshot(self._open().searcher())
+                # Listing the builds is slow, so it waits until there is much to free.
+                if self._scan.rows > 1.25 * snapshot.chunk_count:
+                    self._scan.keep_only(snapshot.build_ids())
+                self._latest = manifest, snapshot
             return self._latest[1]

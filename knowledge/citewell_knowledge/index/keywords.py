@@ -1,7 +1,8 @@
 """The embedded index's keywords and stored chunks, in Tantivy."""
 
+import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import lru_cache
 from hashlib import blake2b
 from typing import cast
 from weakref import WeakKeyDictionary
@@ -14,8 +15,11 @@ from citewell_knowledge.index.base import ChunkKey, Field, Keywords, Scores, key
 from citewell_knowledge.index.types import IndexedBuild, Scope
 
 WRITER_HEAP_BYTES = 50_000_000
+# For a scope with a smaller share of the builds, filtering is quicker than looking deeper.
+LEAST_UNFILTERED_SHARE = 0.05
 
 _CHUNK = TypeAdapter(Chunk)
+_NUMBERED: WeakKeyDictionary[Scope, dict[int, str]] = WeakKeyDictionary()
 
 
 def _schema() -> Schema:
@@ -47,6 +51,7 @@ def documents(build: IndexedBuild) -> Iterator[Document]:
         yield document
 
 
+@lru_cache(maxsize=200_000)
 def _build_number(build_id: str) -> int:
     return int.from_bytes(blake2b(build_id.encode(), digest_size=8).digest(), signed=True)
 
@@ -56,9 +61,9 @@ class Snapshot:
 
     def __init__(self, searcher: Searcher) -> None:
         self._searcher = searcher
-        self._scopes: WeakKeyDictionary[Scope, dict[int, str]] = WeakKeyDictionary()
+        self.chunk_count = searcher.num_docs
+        self._rough_build_count = searcher.doc_freq("position", 0)  # With some removed ones.
 
-    @cached_property
     def build_ids(self) -> set[str]:
         # The filter leaves out deleted chunks, whose terms linger until their segment is merged.
         first_chunks = Query.term_query(SCHEMA, "position", 0)
@@ -66,13 +71,16 @@ class Snapshot:
 
     def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
         query = _query(keywords)
+        share = min(1, len(scope.floors) / max(1, self._rough_build_count))
         # Unfiltered, Tantivy skips most chunks unread. If enough of its best are in the scope,
         # they are exactly what the filter would have given.
-        hits, exhausted = self._search(query, scope, limit + limit // 4)
-        if len(hits) < limit and not exhausted:
-            in_scope = Query.term_set_query(SCHEMA, "build", list(scope.floors))
-            hits, _ = self._search(_filtered(query, in_scope), scope, limit)
-        return dict(hits[:limit])
+        for margin in (1.25, 8) if share >= LEAST_UNFILTERED_SHARE else ():
+            hits, exhausted = self._search(query, scope, math.ceil(limit * margin / share))
+            if len(hits) >= limit or exhausted:
+                return dict(hits[:limit])
+        in_scope = Query.term_set_query(SCHEMA, "build", list(scope.floors))
+        hits, _ = self._search(_filtered(query, in_scope), scope, limit)
+        return dict(hits)
 
     def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
         found = {}
@@ -89,9 +97,9 @@ class Snapshot:
         self, query: Query, scope: Scope, limit: int
     ) -> tuple[list[tuple[ChunkKey, float]], bool]:
         """Those of the best hits that are in the scope, and whether no others match."""
-        builds = self._scopes.get(scope)
+        builds = _NUMBERED.get(scope)
         if builds is None:
-            builds = self._scopes[scope] = {_build_number(id_): id_ for id_ in scope.floors}
+            builds = _NUMBERED[scope] = {_build_number(id_): id_ for id_ in scope.floors}
         hits = self._searcher.search(query, limit, count=False).hits
         addresses = [address for _, address in hits]
         numbers = cast(list[int], self._searcher.fast_field_values("build_number", addresses))

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import filterfalse
+from itertools import compress, filterfalse, repeat
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -76,41 +76,41 @@ class _Slab:
 
     codes: NDArray[np.int8]
     scales: Vectors
-    used: int = 0
-    builds: dict[str, slice] = field(default_factory=dict)
+    builds: list[str] = field(default_factory=list)
+    bounds: list[int] = field(default_factory=lambda: [0])  # Each build's first row, then the end.
+
+    @property
+    def used(self) -> int:
+        return self.bounds[-1]
 
 
 class _View:
-    """A scope's rows: the stretches of slabs to scan, and whose each scanned row is."""
+    """A scope's rows: the stretches of slabs to scan, and whose each scanned row is.
+
+    Made anew after every upload, so no step takes the builds one by one in Python.
+    """
 
     def __init__(self, slabs: Sequence[_Slab], scope: Scope) -> None:
-        self.starts: dict[str, int] = {}
         self._size = 0
         self._stretches: list[tuple[_Slab, slice, int]] = []  # With its first row in the view.
-        runs: list[tuple[float, int]] = []  # The least cosine that counts, for how many rows.
+        self._owners: list[str] = []
+        self._first_rows: list[int] = []
         for slab in slabs:
-            for build_id, rows in slab.builds.items():
-                if build_id in scope.floors:
-                    if gap := self._extend(slab, rows):
-                        runs.append((np.inf, gap))
-                    runs.append((scope.floors[build_id] or -np.inf, rows.stop - rows.start))
-                    self.starts[build_id] = self._size - runs[-1][1]
-        self._least = np.array([least for least, _ in runs], np.float32)
-        self._lengths = np.array([length for _, length in runs], np.intp)
-        self._owners = list(self.starts)
-        self._first_rows = list(self.starts.values())
-
-    def _extend(self, slab: _Slab, rows: slice) -> int:
-        """Take in these rows, and return how many rows of other builds came along before them."""
-        gap = 0
-        last_slab, last, first = self._stretches[-1] if self._stretches else (None, rows, 0)
-        if last_slab is slab and rows.start - last.stop <= BRIDGED_ROWS:
-            gap = rows.start - last.stop
-            self._stretches[-1] = slab, slice(last.start, rows.stop), first
-        else:
-            self._stretches.append((slab, rows, self._size))
-        self._size += gap + rows.stop - rows.start
-        return gap
+            bounds = np.array(slab.bounds)
+            wanted = np.flatnonzero(list(map(scope.floors.__contains__, slab.builds)))
+            far = np.flatnonzero(bounds[wanted[1:]] - bounds[wanted[:-1] + 1] > BRIDGED_ROWS)
+            for near in filter(len, np.split(wanted, far + 1)):
+                first, end = near[0], near[-1] + 1
+                rows = slice(slab.bounds[first], slab.bounds[end])
+                self._stretches.append((slab, rows, self._size))
+                self._owners += slab.builds[first:end]
+                self._first_rows += (bounds[first:end] - rows.start + self._size).tolist()
+                self._size += rows.stop - rows.start
+        self.starts = dict(zip(self._owners, self._first_rows, strict=True))
+        self._lengths = np.diff([*self._first_rows, self._size])
+        # The least cosine that counts, which no row of a bridged build reaches.
+        self._least = np.fromiter(map(scope.floors.get, self._owners, repeat(np.inf)), np.float32)
+        self._least[self._least == 0] = -np.inf
 
     def key(self, row: int) -> ChunkKey:
         owner = bisect_right(self._first_rows, row) - 1
@@ -143,6 +143,10 @@ class VectorScan:
         self._views: WeakKeyDictionary[Scope, _View] = WeakKeyDictionary()
         self._lock = threading.Lock()
 
+    @property
+    def rows(self) -> int:
+        return sum(slab.used for slab in self._slabs)
+
     def nearest(
         self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
     ) -> Scores:
@@ -164,7 +168,7 @@ class VectorScan:
             return view
 
     def _load(self, scope: Scope, dimensions: int) -> bool:
-        loaded = {build_id for slab in self._slabs for build_id in slab.builds}
+        loaded = set().union(*(slab.builds for slab in self._slabs))
         complete = True
         for build_id in filterfalse(loaded.__contains__, scope.floors):
             try:
@@ -180,16 +184,17 @@ class VectorScan:
                 _Slab(np.empty((size, codes.shape[1]), np.int8), np.empty(size, np.float32))
             )
         slab = self._slabs[-1]
-        rows = slab.builds[build_id] = slice(slab.used, slab.used + len(codes))
+        rows = slice(slab.used, slab.used + len(codes))
         slab.codes[rows], slab.scales[rows] = codes, scales
-        slab.used = rows.stop
+        slab.builds.append(build_id)
+        slab.bounds.append(rows.stop)
 
     def keep_only(self, build_ids: Collection[str]) -> None:
         """Free the slabs that are mostly removed builds; the rest is read again when searched."""
 
         def worth_keeping(slab: _Slab) -> bool:
-            live = (rows for build_id, rows in slab.builds.items() if build_id in build_ids)
-            return 2 * sum(rows.stop - rows.start for rows in live) >= slab.used
+            live = compress(np.diff(slab.bounds).tolist(), map(build_ids.__contains__, slab.builds))
+            return bool(2 * sum(live) >= slab.used)
 
         with self._lock:
             kept = list(filter(worth_keeping, self._slabs))
