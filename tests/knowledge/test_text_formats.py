@@ -39,7 +39,7 @@ def test_encodings(tmp_path, text, encoding):
 
 
 def test_line_ends_accents_and_colour_codes_are_made_plain(tmp_path):
-    content = "cafe\u0301 \x1b[32mopen\x1b[0m\r\n \r\nsecond\rline\x1a"
+    content = "cafe\u0301\xa0\x1b[32mopen\x1b[0m\r\n \r\nsecond\rline\x1a"
     assert texts(read(tmp_path / "note.txt", content)) == ["café open", "second\nline"]
 
 

@@ -12,13 +12,9 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from citewell_knowledge.parsers.decoding import would_merge
+from citewell_knowledge.parsers.marks import Run, marked
 
 Element = etree._Element
-
-_COMMENT_DATE = "{http://purl.org/dc/elements/1.1/}date"
-_GAPS = ("p", "h", "s", "tab", "line-break")
-_ABOUT_TEXT = ("annotation", "creator", "creator-initials", "sender-initials", "date-string")
 
 
 class Relation(NamedTuple):
@@ -98,40 +94,33 @@ def attribute(element: Element | None, name: str, default: str = "") -> str:
     return next(found, element.get(name, default))
 
 
-def paragraph_text(paragraph: Element) -> str:
-    """The text of an Office paragraph or string, without text boxes and phonetic guides."""
-    parts = []
+def is_on(switch: Element | None) -> bool:
+    """For an Office property such as <strike/>, which is on unless its value says otherwise."""
+    return switch is not None and attribute(switch, "val") not in ("0", "false", "off")
+
+
+def paragraph_text(paragraph: Element, struck: bool = False) -> str:
+    """The text of an Office paragraph or string, without text boxes and phonetic guides.
+
+    `struck` applies to the runs that have no format of their own.
+    """
+    runs = []
     for element in paragraph.iter("{*}t", "{*}br", "{*}tab"):
         parent = element.getparent()
         is_own = next(element.iterancestors("{*}p"), paragraph) is paragraph
         if is_own and parent is not None and name_of(parent) != "rPh":
-            parts.append("^" * is_exponent(parent))
-            parts.append({"t": element.text or "", "br": "\n", "tab": " "}[name_of(element)])
-    return "".join(parts)
+            text = {"t": element.text or "", "br": "\n", "tab": " "}[name_of(element)]
+            own = next(parent.iterchildren("{*}rPr"), None)
+            runs.append(Run(text, struck=struck) if own is None else _run(text, own))
+    return marked(runs)
 
 
-def is_exponent(run: Element) -> bool:
-    """Whether an Office run is a raised number that follows a digit."""
-    before = next(run.itersiblings("{*}r", preceding=True), None)
-    return (
-        before is not None
-        and would_merge(before.findtext("{*}t") or "", run.findtext("{*}t") or "")
-        and _is_raised(run)
-        and not _is_raised(before)
+def _run(text: str, properties: Element) -> Run:
+    """Slides give the format in attributes, and Word and Excel in elements."""
+    raised = properties.get("baseline", "0")[:1] not in "-0"
+    struck = properties.get("strike", "noStrike") != "noStrike"
+    return Run(
+        text,
+        raised or attribute(properties.find("{*}vertAlign"), "val") == "superscript",
+        struck or any(map(is_on, properties.iterchildren("{*}strike", "{*}dstrike"))),
     )
-
-
-def _is_raised(run: Element) -> bool:
-    on_slide = attribute(run.find("{*}rPr"), "baseline", "0")[:1] not in "-0"
-    return on_slide or attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
-
-
-def open_document_text(element: Element) -> str:
-    """The text below an OpenDocument element, without the comments on it."""
-    parts = [element.text or ""]
-    for child in element:
-        name = name_of(child)
-        if name not in _ABOUT_TEXT and child.tag != _COMMENT_DATE:
-            parts.append(open_document_text(child))
-        parts += [" " if name in _GAPS else "", child.tail or ""]
-    return "".join(parts)

@@ -23,7 +23,6 @@ _OTHER_ENCODING = re.compile(r"[\x00-\x06].{0,3}[\x00-\x06]|\x1b\$", re.DOTALL)
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]"
 )
-_POWER = re.compile(r"[-−–+]?\d")
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 
 
@@ -48,19 +47,10 @@ def decode(data: bytes, *labels: str | None) -> str:
 
 
 def clean(text: str) -> str:
-    """One spelling for accents and line ends, and no invisible characters inside words."""
-    return unicodedata.normalize("NFC", _LINE_END.sub("\n", _INVISIBLE.sub("", text)))
+    """One spelling for accents, spaces and line ends, and no invisible characters inside words."""
+    visible = _INVISIBLE.sub("", text).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", _LINE_END.sub("\n", visible))
 
 
 def one_line(text: str) -> str:
     return " ".join(clean(text).split())
-
-
-def would_merge(before: str, raised: str) -> bool:
-    """Whether a superscript needs a "^" before it: 10³ is not 103, but 1st is 1st."""
-    return before[-1:].isdigit() and bool(_POWER.match(raised))
-
-
-def struck(text: str) -> str:
-    """Struck-out text is kept, but must not pass for what still holds."""
-    return text.replace(words, f"~~{words}~~", 1) if (words := text.strip()) else text

@@ -32,7 +32,8 @@ def filled(row: Row) -> list[int]:
 
 def kinds(row: Row) -> dict[int, Kind]:
     """By column, for the cells that hold a value."""
-    return {i: _kind(cell) for i, cell in enumerate(row.cells) if not _NO_VALUE.fullmatch(cell)}
+    cells = enumerate(cell.strip("~") for cell in row.cells)  # A struck-out number is a number.
+    return {i: _kind(cell) for i, cell in cells if not _NO_VALUE.fullmatch(cell)}
 
 
 def _kind(cell: str) -> Kind:

@@ -10,7 +10,8 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.errors import UnreadableDocument
-from citewell_knowledge.parsers.decoding import clean, struck, would_merge
+from citewell_knowledge.parsers.decoding import clean
+from citewell_knowledge.parsers.marks import Run, marked
 from citewell_knowledge.parsers.numbering import BULLET, list_marker
 from citewell_knowledge.parsers.tables import Cell, flat_text, table_block
 
@@ -26,6 +27,8 @@ _BLOCKS = {
     *("table", "td", "textarea", "th", "tr"),
 }
 _STRUCK = ("del", "s", "strike")
+_STRUCK_STYLE = re.compile(r"text-decoration[^;]*line-through", re.IGNORECASE)
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _PERMALINKS = ("¶", "#", "§", "🔗")
 _LONGEST_CELL = 1500
 _BREAK = "\u2028"  # Stands for <br> until the source's own line ends are collapsed.
@@ -59,6 +62,7 @@ def walk(root: HtmlElement) -> list[Found]:
 class _List:
     style: str | None  # None for bullets.
     number: int
+    step: int
 
 
 class _Walker:
@@ -66,13 +70,16 @@ class _Walker:
         self._found: list[Found] = []
         self._open: list[HtmlElement] = []  # The block elements around the current text.
         self._lists: list[_List] = []
-        self._parts: list[str] = []
+        self._parts: list[Run] = []
+        self._looks = [Run("")]  # For each open element, how its text looks.
         self._marker = ""
         self._heading = 0
         self._links = self._linked = 0
 
     def read(self, root: HtmlElement) -> list[Found]:
         self._open.append(root)
+        if (row := root.getparent()) is not None:
+            self._looks.append(_look(row, Run("")))
         events = etree.iterwalk(root, events=("start", "end"))
         skipped = None
         for event, element in events:
@@ -94,9 +101,6 @@ class _Walker:
         tag = element.tag
         if tag in _UNSEEN or (tag == "a" and element.text_content().strip() in _PERMALINKS):
             return True
-        if tag in _STRUCK and next(element.iterdescendants("br", *_BLOCKS), None) is None:
-            self._write(struck(element.text_content()))
-            return True
         if tag == "pre":
             for line_break in element.iter("br"):
                 line_break.text = "\n"
@@ -113,6 +117,7 @@ class _Walker:
 
     def _enter(self, element: HtmlElement) -> None:
         tag = element.tag
+        self._looks.append(_look(element, self._looks[-1]))
         if tag in _BLOCKS:
             self._flush()
             self._open.append(element)
@@ -120,17 +125,17 @@ class _Walker:
             self._heading = _HEADINGS[tag]
         elif tag in _LISTS:
             style = element.get("type", "1") if tag == "ol" else None
-            self._lists.append(_List(style, _integer(element, "start", 1)))
+            step = -1 if "reversed" in element.attrib else 1
+            first = len(element.findall("li")) if step < 0 else 1
+            self._lists.append(_List(style, _integer(element, "start", first), step))
         elif tag == "li":
             self._marker = self._next_marker(element)
         elif tag == "br":
-            self._parts.append(_BREAK)
+            self._parts.append(Run(_BREAK))
         elif tag == "a":
             self._links += "href" in element.attrib
-        elif tag == "sup" and self._parts and would_merge(self._parts[-1], element.text_content()):
-            self._parts.append("^")
         elif tag == "input" and self._is_tick_box(element):
-            self._parts.append("☒ " if "checked" in element.attrib else "☐ ")
+            self._parts.append(Run("☒ " if "checked" in element.attrib else "☐ "))
 
     def _is_tick_box(self, field: HtmlElement) -> bool:
         """Outside lists and cells, a check box mostly opens a menu."""
@@ -139,6 +144,7 @@ class _Walker:
 
     def _leave(self, element: HtmlElement) -> None:
         tag = element.tag
+        self._looks.pop()
         if tag in _BLOCKS:
             self._flush()
             self._open.pop()
@@ -155,16 +161,18 @@ class _Walker:
         if not self._lists or (style := self._lists[-1].style) is None:
             return BULLET
         number = _integer(item, "value", self._lists[-1].number)
-        self._lists[-1].number = number + 1
+        self._lists[-1].number = number + self._lists[-1].step
         return list_marker(number, style)
 
     def _write(self, text: str | None) -> None:
         if text:
-            self._parts.append(text)
+            self._parts.append(Run(text, *self._looks[-1][1:]))
             self._linked += len(text.strip()) if self._links else 0
 
     def _flush(self) -> None:
-        lines = (" ".join(line.split()) for line in "".join(self._parts).split(_BREAK))
+        if not self._parts:
+            return
+        lines = (" ".join(line.split()) for line in marked(self._parts).split(_BREAK))
         text = clean("\n".join(lines)).strip()
         link_share = self._linked / max(len(text), 1)
         self._parts, self._linked = [], 0
@@ -177,6 +185,15 @@ class _Walker:
                 block = Block(BlockKind.LIST_ITEM, f"{self._marker} {paragraph}", depth)
             self._marker = ""
             self._found.append(Found(block, self._open[-1], link_share))
+
+
+def _look(element: HtmlElement, around: Run) -> Run:
+    style = element.get("style", "")
+    if element.tag in _STRUCK or (style and _STRUCK_STYLE.search(style)):
+        around = around._replace(struck=True)
+    if element.tag == "sup" or (style and _RAISED_STYLE.search(style)):
+        around = around._replace(raised=True)
+    return around
 
 
 def _data_table(table: HtmlElement) -> Block | None:
@@ -227,7 +244,8 @@ def _children(parent: HtmlElement, *tags: str) -> Iterator[HtmlElement]:
 
 
 def _text(cell: HtmlElement) -> str:
-    if not len(cell):
+    row = cell.getparent()
+    if not (len(cell) or cell.get("style") or (row is not None and row.get("style"))):
         return " ".join(clean(cell.text or "").split())
     # A tick or a cross is often a picture.
     names = " ".join(clean(picture.get("alt", "")) for picture in cell.iter("img"))

@@ -9,6 +9,7 @@ import xlrd
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.parsers.containers import Element, attribute, parse_xml
 from citewell_knowledge.parsers.decoding import one_line
+from citewell_knowledge.parsers.marks import marked, split_runs, strike
 from citewell_knowledge.parsers.sheets.date_formats import serial_of
 from citewell_knowledge.parsers.sheets.grid import CellBudget, Grid, Merge
 from citewell_knowledge.parsers.sheets.number_formats import display
@@ -33,7 +34,9 @@ def read_xls(path: Path, budget: CellBudget) -> Iterator[Grid]:
                 cells = sheet.row(row)
                 fonts = (book.xf_list[c.xf_index].font_index for c in cells if c.value != "")
                 bold = all(book.font_list[font].weight >= 700 for font in fonts)
-                grid.add(row + 1, enumerate(_shown(cell, book) for cell in cells), bold)
+                runs = sheet.rich_text_runlist_map
+                shown = (_marked(c, runs.get((row, i), []), book) for i, c in enumerate(cells))
+                grid.add(row + 1, enumerate(shown), bold)
             for top, bottom, left, right in sheet.merged_cells:
                 grid.merges.append(Merge(top + 1, bottom, left, right - 1))
             for (row, column), note in sheet.cell_note_map.items():
@@ -41,6 +44,16 @@ def read_xls(path: Path, budget: CellBudget) -> Iterator[Grid]:
                 grid.notes.append(Block(BlockKind.PARAGRAPH, text, row=row + 1))
             book.unload_sheet(index)
             yield grid
+
+
+def _marked(cell: xlrd.sheet.Cell, runs: list[tuple[int, int]], book: xlrd.Book) -> str:
+    """`runs` are where the font changes within the cell, and to which."""
+    own = book.xf_list[cell.xf_index].font_index
+    if not runs:
+        return strike(_shown(cell, book), bool(book.font_list[own].struck_out))
+    fonts = ((start, book.font_list[index]) for start, index in [(0, own), *runs])
+    changes = [(start, font.escapement == 1, bool(font.struck_out)) for start, font in fonts]
+    return one_line(marked(split_runs(cell.value, changes)))
 
 
 def _shown(cell: xlrd.sheet.Cell, book: xlrd.Book) -> str:

@@ -16,11 +16,13 @@ from citewell_knowledge.parsers.containers import (
     Container,
     Element,
     attribute,
+    is_on,
     name_of,
     paragraph_text,
 )
 from citewell_knowledge.parsers.decoding import one_line
 from citewell_knowledge.parsers.drawings import drawing_blocks
+from citewell_knowledge.parsers.marks import strike
 from citewell_knowledge.parsers.sheets.date_formats import serial_of
 from citewell_knowledge.parsers.sheets.grid import CellBudget, Grid, Merge
 from citewell_knowledge.parsers.sheets.number_formats import display
@@ -33,6 +35,7 @@ BUILT_IN_CODES = {**BUILTIN_FORMATS, **_EAST_ASIAN_DATES, **_ACCOUNTING}
 class _Style(NamedTuple):
     code: str = "General"
     bold: bool = False
+    struck: bool = False
 
 
 _PLAIN = _Style()
@@ -55,11 +58,13 @@ class _SheetReader:
     def __init__(self, container: Container, part: str, workbook: Element) -> None:
         self._container = container
         self._from_1904 = attribute(workbook.find("{*}workbookPr"), "date1904") in ("1", "true")
-        self._strings = [
-            _text(item)
-            for strings in container.related(part, "sharedStrings")
-            for item in container.elements(strings, "si")
-        ]
+        self._strings: list[str] = []
+        self._partly_struck: dict[int, str] = {}  # Strings of several runs, in a struck-out cell.
+        for strings in container.related(part, "sharedStrings"):
+            for item in container.elements(strings, "si"):
+                if len(item) > 1:
+                    self._partly_struck[len(self._strings)] = _text(item, struck=True)
+                self._strings.append(_text(item))
         self._styles = {
             str(index): style
             for styles in container.related(part, "styles")
@@ -87,9 +92,17 @@ class _SheetReader:
             if len(cell):
                 style = self._styles.get(cell.get("s", "0"), _PLAIN)
                 text = self._shown(cell, style.code, grid)
+                text = self._struck_out(cell, text) if style.struck else text
                 cells.append((column - 1, text))
                 bold = bold and (style.bold or not text)
         grid.add(number, cells, bold)
+
+    def _struck_out(self, cell: Element, text: str) -> str:
+        """The cell's font does not reach the runs that have one of their own."""
+        if cell.get("t") == "inlineStr":
+            return _text(cell, struck=True)
+        index = int(cell.findtext("{*}v") or -1) if cell.get("t") == "s" else -1
+        return self._partly_struck.get(index) or strike(text.replace("~~", ""))
 
     def _shown(self, cell: Element, code: str, grid: Grid) -> str:
         kind = cell.get("t", "n")
@@ -112,8 +125,8 @@ class _SheetReader:
         return one_line(unescape(value))
 
 
-def _text(element: Element) -> str:
-    return one_line(unescape(paragraph_text(element)))
+def _text(element: Element, struck: bool = False) -> str:
+    return one_line(unescape(paragraph_text(element, struck)))
 
 
 def _styles(sheet: Element) -> Iterator[_Style]:
@@ -121,14 +134,13 @@ def _styles(sheet: Element) -> Iterator[_Style]:
         int(item.get("numFmtId", "0")): item.get("formatCode", "General")
         for item in sheet.iterfind("{*}numFmts/{*}numFmt")
     }
-    bold_fonts = {
-        str(index)
+    fonts = {
+        str(index): (is_on(font.find("{*}b")), is_on(font.find("{*}strike")))
         for index, font in enumerate(sheet.iterfind("{*}fonts//{*}font"))
-        if any(mark.get("val", "1") in ("1", "true") for mark in font.iterfind("{*}b"))
     }
     for style in sheet.iterfind("{*}cellXfs/{*}xf"):
         code = codes.get(int(style.get("numFmtId", "0")), "General")
-        yield _Style(code, style.get("fontId") in bold_fonts)
+        yield _Style(code, *fonts.get(style.get("fontId", ""), ()))
 
 
 def _notes(container: Container, sheet: str) -> Iterator[Block]:

@@ -3,9 +3,12 @@
 Libraries give its text without saying which slide it is on, and a citation needs that.
 """
 
+import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import zip_longest
 from struct import unpack_from
 from typing import NamedTuple
 
@@ -14,7 +17,9 @@ from olefile import OleFileIO
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
 from citewell_knowledge.parsers.decoding import one_line
+from citewell_knowledge.parsers.marks import marked, split_runs
 from citewell_knowledge.parsers.options import ParseJob
+from citewell_knowledge.parsers.slides.ppt_runs import style_changes
 from citewell_knowledge.parsers.slides.slide import Slide
 from citewell_knowledge.parsers.tables import Cell, table_block
 
@@ -25,6 +30,7 @@ class _Type(IntEnum):
     PLACEHOLDER = 0x0BC3
     TEXT_HEADER = 0x0F9F
     TEXT_CHARS = 0x0FA0
+    TEXT_STYLES = 0x0FA1
     TEXT_BYTES = 0x0FA8
     SLIDE_LIST = 0x0FF0
     SHAPE_GROUP = 0xF003
@@ -150,7 +156,7 @@ def _table_rows(group: _Record) -> list[list[Cell]]:
     cells: dict[tuple[int, int], str] = {}
     for shape in group.children():
         anchor = next(shape.find(_Type.CHILD_ANCHOR), None) if shape.type == _Type.SHAPE else None
-        if text := one_line(" ".join(map(_text, _atoms(shape)))):
+        if text := one_line(" ".join(text for _, text in _texts(_atoms(shape)))):
             if anchor is None or (anchor.number(4), anchor.number()) in cells:
                 return []
             cells[anchor.number(4), anchor.number()] = text
@@ -166,15 +172,26 @@ def _atoms(record: _Record) -> list[_Record]:
 
 def _add_text(slide: Slide, atoms: list[_Record], kind: BlockKind) -> None:
     is_title = False
-    for atom in atoms:
+    for atom, text in _texts(atoms):
         if atom.type == _Type.TEXT_HEADER:
             is_title = atom.number() in _TITLE_TEXTS
         elif is_title and not slide.title:
-            slide.title = one_line(_text(atom))
+            slide.title = one_line(text)
         else:
-            lines = map(one_line, _text(atom).split("\r"))
+            lines = map(one_line, text.split("\r"))
             # A lone asterisk stands for a date or slide number that is filled in on display.
             slide.body += (Block(kind, line) for line in lines if line not in ("", "*"))
+
+
+def _texts(atoms: list[_Record]) -> Iterator[tuple[_Record, str]]:
+    """Each atom with its text, marked by the formats in the atom after it."""
+    for atom, after in zip_longest(atoms, atoms[1:]):
+        text = _text(atom)
+        if text and after and after.type == _Type.TEXT_STYLES:
+            with suppress(struct.error):  # Formats that are cut short do not cost the text.
+                changes = style_changes(after.data, len(text.encode("utf-16-le")) // 2)
+                text = marked(split_runs(text, changes))
+        yield atom, text
 
 
 def _text(atom: _Record) -> str:

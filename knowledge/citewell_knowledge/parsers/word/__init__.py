@@ -1,7 +1,8 @@
 """Word, OpenDocument text, RTF and EPUB.
 
 anydoc reads them all. A module per format first prepares the file, so that comments are kept,
-tracked deletions are not, and page headers and footers are known for what they are.
+tracked deletions and hidden text are not, and raised text, page headers and footers are known for
+what they are.
 """
 
 import anydoc
@@ -13,16 +14,15 @@ from citewell_knowledge.parsers.options import ParseJob
 from citewell_knowledge.parsers.pictures import text_in_pictures
 from citewell_knowledge.parsers.word.binary import prepare_doc
 from citewell_knowledge.parsers.word.body import body_blocks
-from citewell_knowledge.parsers.word.prepared import Prepared
 from citewell_knowledge.parsers.word.rtf import prepare_rtf
-from citewell_knowledge.parsers.word.zipped import prepare_docx, prepare_odt
+from citewell_knowledge.parsers.word.zipped import prepare_docx, prepare_epub, prepare_odt
 
 _PREPARERS = {
     "doc": prepare_doc,
     "docx": prepare_docx,
     "odt": prepare_odt,
     "rtf": prepare_rtf,
-    "epub": Prepared,
+    "epub": prepare_epub,
 }
 
 

@@ -3,8 +3,9 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate, pairwise, product
-from struct import unpack_from
+from struct import pack, unpack_from
 from typing import NamedTuple
 
 from olefile import OleFileIO
@@ -29,7 +30,19 @@ _STORIES = (
     "boxes",
     "margin boxes",
 )
-_DELETED_MARK = 0x0800
+_UNSEEN = (0x0800, 0x083C)  # The properties of a tracked deletion and of hidden text.
+# Italics become a shadow, raised text italic (see `raised`), and a double strike a single one.
+_SWAPS = {
+    pack("<HB", old, value): pack("<HB", new, value)
+    for old, new, value in [
+        (0x0836, 0x0839, 0x01),
+        (0x0836, 0x0839, 0x81),
+        (0x0836, 0x0839, 0x00),
+        (0x0836, 0x0839, 0x80),
+        (0x2A48, 0x0836, 0x01),
+        (0x2A53, 0x0837, 0x01),
+    ]
+}
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, None, 3)  # By a property's top three bits; None is variable.
 _PAGE = 512
 _OPTIONAL_HYPHEN = b"\x1f"
@@ -53,11 +66,21 @@ def prepare_doc(data: bytes) -> Prepared:
             raise UnreadableDocument(CORRUPT_OR_LOCKED)
         if version in _WORD_6_AND_95:
             return Prepared(None, _word_6_paragraphs(stream, flags))
-        table = ole.openstream("1Table" if flags & _SECOND_TABLE else "0Table").read()
+        table_name = "1Table" if flags & _SECOND_TABLE else "0Table"
+        table = ole.openstream(table_name).read()
         pieces = list(_pieces(stream, table))
-        if deletions := list(_deletions(stream, table)):
-            _blank(stream, pieces, deletions)
-            ole.write_stream("WordDocument", bytes(stream))
+        unseen = []
+        original = bytes(stream)  # Runs share their properties, which must be swapped only once.
+        for span, at in _character_properties(original, table):
+            setting = original[at : at + 3]
+            stream[at : at + 3] = _SWAPS.get(setting, setting)
+            if unpack_from("<H", setting)[0] in _UNSEEN and setting[2] & 1:
+                unseen.append(span)
+        _blank(stream, pieces, unseen)
+        changed = {"WordDocument": bytes(stream), table_name: _with_swapped_styles(stream, table)}
+        for name, content in changed.items():
+            with suppress(OSError):  # Raised after writing, if a stream has sectors to spare.
+                ole.write_stream(name, content)
         return Prepared(file.getvalue(), _asides(stream, pieces))
 
 
@@ -110,8 +133,8 @@ def _pieces(stream: bytearray, table: bytes) -> Iterator[_Piece]:
             yield _Piece(first, last, offset, 2)
 
 
-def _deletions(stream: bytearray, table: bytes) -> Iterator[tuple[int, int]]:
-    """The byte ranges whose character formatting marks them as a tracked deletion."""
+def _character_properties(stream: bytes, table: bytes) -> Iterator[tuple[tuple[int, int], int]]:
+    """For each property of each run: the byte range of the run, and where the property is."""
     position, size = unpack_from("<II", stream, 0xFA)
     count = max(size - 4, 0) // 8
     for number in unpack_from(f"<{count}I", table, position + 4 * (count + 1)) if count else ():
@@ -120,18 +143,19 @@ def _deletions(stream: bytearray, table: bytes) -> Iterator[tuple[int, int]]:
         runs = page[-1]
         for index, span in enumerate(pairwise(unpack_from(f"<{runs + 1}I", page))):
             start = 2 * page[4 * (runs + 1) + index]
-            if start and _is_deleted(page[start + 1 : start + 1 + page[start]]):
-                yield span
+            at, end = start + 1, min(start + 1 + page[start], _PAGE)
+            while start and at + 2 < end:
+                yield span, offset + at
+                code, operand = unpack_from("<HB", page, at)
+                at += 2 + (_OPERAND_BYTES[code >> 13] or 1 + operand)
 
 
-def _is_deleted(properties: bytearray) -> bool:
-    position = 0
-    while position + 2 < len(properties):
-        code, operand = unpack_from("<HB", properties, position)
-        if code == _DELETED_MARK:
-            return bool(operand & 1)
-        position += 2 + (_OPERAND_BYTES[code >> 13] or 1 + operand)
-    return False
+def _with_swapped_styles(stream: bytearray, table: bytes) -> bytes:
+    start, size = unpack_from("<II", stream, 0xA2)
+    styles = table[start : start + size]
+    for old, new in _SWAPS.items():
+        styles = styles.replace(old, new)
+    return table[:start] + styles + table[start + size :]
 
 
 def _blank(stream: bytearray, pieces: list[_Piece], spans: list[tuple[int, int]]) -> None:

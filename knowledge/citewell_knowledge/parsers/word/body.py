@@ -6,7 +6,8 @@ from dataclasses import replace
 import anydoc
 
 from citewell_knowledge.document import Block, BlockKind
-from citewell_knowledge.parsers.decoding import clean, struck
+from citewell_knowledge.parsers.decoding import clean
+from citewell_knowledge.parsers.marks import Run, marked
 from citewell_knowledge.parsers.numbering import BULLET, list_marker
 from citewell_knowledge.parsers.tables import Cell, flat_text, table_block
 
@@ -48,29 +49,26 @@ class _Reader:
                 yield from self._table(table, depth)
             elif (quoted := block.blocks) is not None:
                 yield from self._blocks(quoted, depth)
-            elif text := clean(block.text or self._text(block.content or [])).strip():
+            elif text := clean(block.text or marked(self._runs(block.content or []))).strip():
                 kinds = {"heading": BlockKind.HEADING, "code_block": BlockKind.CODE}
                 yield Block(kinds.get(block.kind, BlockKind.PARAGRAPH), text, block.level or 0)
 
-    def _text(self, inlines: Iterable[anydoc.Inline]) -> str:
-        parts = []
+    def _runs(self, inlines: Iterable[anydoc.Inline]) -> Iterator[Run]:
         for inline in inlines:
             kind = inline.kind
             if kind == "note_ref" and inline.note_id:
                 self._cited.append(inline.note_id)
-                parts.append(self._mark(inline.note_id))
+                yield Run(self._mark(inline.note_id))
             elif kind == "line_break":
-                parts.append("\n")
+                yield Run("\n")
             elif kind == "checkbox":
-                parts.append("☒ " if inline.checked else "☐ ")
-            elif inline.text and inline.style and inline.style.strike:
-                marked = struck(inline.text)
-                if parts and parts[-1].endswith("~~") and marked.startswith("~~"):
-                    parts[-1], marked = parts[-1][:-2], marked[2:]  # One word in several runs.
-                parts.append(marked)
+                yield Run("☒ " if inline.checked else "☐ ")
+            elif not (text := inline.text):
+                yield from self._runs(inline.content or [])
+            elif style := inline.style:
+                yield Run(text, raised=style.italic, struck=style.strike)  # See `raised`.
             else:
-                parts.append(inline.text or self._text(inline.content or []))
-        return "".join(parts)
+                yield Run(text)
 
     def _list(self, items: anydoc.List, depth: int) -> Iterator[Block]:
         for number, item in enumerate(items.items, items.start):
