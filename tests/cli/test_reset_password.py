@@ -9,7 +9,7 @@ def reset(password):
     return subprocess.run(command, input=f"{password}\n", capture_output=True, text=True)
 
 
-def test_a_forgotten_password_is_replaced_and_sessions_end(signed_in):
+def test_a_forgotten_password_is_replaced_and_sessions_and_tokens_end(signed_in, client):
     browser = signed_in("admin")
     refused = reset("tiny")
     assert refused.returncode == 1
@@ -19,4 +19,5 @@ def test_a_forgotten_password_is_replaced_and_sessions_end(signed_in):
     assert reset("a new password").returncode == 0
 
     assert_refused(browser.get("/me"), 401)
+    assert_refused(client.get("/me"), 401)
     ok(browser.post("/auth/sign-in", json={"username": "admin", "password": "a new password"}))

@@ -7,13 +7,15 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from citewell_core.errors import Invalid
-from citewell_core.people.records import BrowserSession, PasswordLink, User
+from citewell_core.gateway.records import McpCredential, UploadLink
+from citewell_core.people.records import ApiToken, BrowserSession, PasswordLink, User
 from citewell_core.people.schemas import Password
-from citewell_core.people.secrets import hash_token
+from citewell_core.people.secrets import hash_token, new_token
+from citewell_core.projects.records import Invitation
 from citewell_core.schema import Schema
 
 _HASHER = PasswordHasher()
@@ -53,9 +55,20 @@ def set_password(db: Session, user: User, password_hash: str, keep_session: str 
     db.execute(delete(BrowserSession).filter_by(user_id=user.id).where(others))
 
 
+def recover_account(db: Session, user: User, password_hash: str) -> None:
+    """Sets a password without the old one. That may be stolen, so every way back in ends too."""
+    if user.password_hash:  # A first password takes nothing from scripts that already run.
+        db.execute(delete(ApiToken).filter_by(user_id=user.id))
+        db.execute(delete(Invitation).filter_by(invited_by=user.id))
+        for credential in db.scalars(select(McpCredential).filter_by(issuer_id=user.id)).all():
+            credential.token_hash = hash_token(new_token())  # Nobody's, until it is regenerated.
+            db.execute(delete(UploadLink).filter_by(credential_id=credential.id))
+    set_password(db, user, password_hash)
+
+
 def reset_password(db: Session, user_id: str, new: NewPassword) -> None:
     """For whoever can read the data folder, and so needs no permission."""
-    set_password(db, db.get_one(User, user_id), hash_password(new.password))
+    recover_account(db, db.get_one(User, user_id), hash_password(new.password))
 
 
 def _normalise(password: str) -> str:

@@ -18,6 +18,7 @@ from citewell_core.people.actor import load_actor
 from citewell_core.people.passwords import (
     hash_password,
     password_matches,
+    recover_account,
     require_local,
     set_password,
 )
@@ -176,7 +177,7 @@ def choose_password(
         if user_id is None:
             raise _spent_link()
         user = db.get_one(User, user_id)
-        set_password(db, user, password_hash)
+        recover_account(db, user, password_hash)
         return start_session(installation, db, user, "link", client)
 
 

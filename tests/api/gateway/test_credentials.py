@@ -4,6 +4,7 @@ from sqlalchemy import select
 from citewell_core.gateway.records import McpCredential
 from citewell_core.people.records import Department
 from citewell_core.people.secrets import hash_token
+from support.people import PASSWORD, ok, token_in
 
 ISSUING = ["ai:mcp:list", "ai:mcp:edit"]
 
@@ -92,3 +93,28 @@ def test_a_credential_does_not_grow_with_the_user_it_acts_for(
     assert knock(own["token"]).status_code == 403
     taken_over = client.post(f"/ai/mcp-clients/{own['id']}/regenerate").json()
     assert knock(taken_over["token"]).status_code == 200
+
+
+def test_a_password_reset_ends_what_a_thief_could_have_made(
+    knock, issue, client, client_of, make_user, new_browser
+):
+    user_id = make_user("robbed", "owner", ISSUING, is_staff=True)
+    script, browser, bystanders = client_of(user_id), new_browser(), issue("robbed")
+    credential = ok(script.post("/ai/mcp-clients", json={"name": "Mine", "actAs": ["robbed"]}))
+    invitation = ok(script.post("/project/default/invitations", json={"role": "viewer"}))
+
+    def statuses_after_a_link():
+        link = ok(client.post(f"/users/{user_id}/password-link"))["url"]
+        ok(browser.post("/auth/setup", json={"token": token_in(link), "password": PASSWORD}))
+        answers = (
+            script.get("/me"),
+            knock(credential["token"]),
+            browser.post("/auth/join/inspect", json={"token": token_in(invitation["url"])}),
+            knock(bystanders["token"]),
+        )
+        return [answer.status_code for answer in answers]
+
+    assert statuses_after_a_link() == [200, 200, 200, 200]  # A first password.
+    assert statuses_after_a_link() == [401, 401, 404, 200]
+    renewed = ok(browser.post(f"/ai/mcp-clients/{credential['id']}/regenerate"))
+    assert knock(renewed["token"]).status_code == 200
