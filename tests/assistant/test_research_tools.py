@@ -100,7 +100,11 @@ async def test_the_manual_answers_before_it_is_embedded_and_is_embedded_once(
 
 async def test_a_website_is_read_from_its_sitemap_and_links(site, use, monkeypatch):
     monkeypatch.setattr("citewell_core.documentation.library._READ_SECONDS", 120)
-    links = "".join(f'<a href="{to}">More</a>' for to in ("boats", "/shop", "gone", "a.pdf", "./"))
+    targets = ("boats", "/shop", "gone", "a.pdf", "./", "staff", "moved")
+    links = "".join(f'<a href="{to}">More</a>' for to in targets)
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /help/staff")
+    staff = site.serve("/help/staff/prices", article("Dinghy price", "The dinghy price for staff."))
+    site.serve("/help/moved", status=302, Location=staff)
     site.serve("/help", status=301, Location="/help/")
     site.serve("/help/", article("Help", "Welcome to the harbour.", links))
     boats = site.serve("/help/boats", article("Boats", "A dinghy costs ten crowns a day."))
@@ -111,11 +115,15 @@ async def test_a_website_is_read_from_its_sitemap_and_links(site, use, monkeypat
     for query, page in [("dinghy price", boats), ("When is high water?", tides)]:
         result = await use("website_search", query)
         assert result.untrusted and json.loads(result.text)["items"][0]["page"] == page
+        assert "for staff" not in result.text
     fetched = [path for path, _ in site.requests]
-    assert len(fetched) == len(set(fetched)) and not {"/shop", "/help/a.pdf"} & set(fetched)
+    assert len(fetched) == len(set(fetched))
+    assert not {"/shop", "/help/a.pdf", "/help/staff"} & set(fetched)
 
 
-async def test_a_website_that_is_down_says_so(site, use, monkeypatch):
+@pytest.mark.parametrize(("closed", "words"), [("/other", "503"), ("/", "robots.txt")])
+async def test_a_website_that_is_down_or_closed_says_so(site, use, monkeypatch, closed, words):
+    site.serve("/robots.txt", f"User-agent: *\nDisallow: {closed}")
     monkeypatch.setenv("CITEWELL_WEBSITE_URL", site.serve("/", status=503))
     result = await use("website_search", "tides")
-    assert result.outcome == "failed" and "503" in result.text
+    assert result.outcome == "failed" and words in result.text

@@ -302,10 +302,37 @@ def test_a_sitemap_index_is_followed_and_can_be_imported_again(site, call, inges
     parts = site.serve("/a.xml.gz", gzip.compress(entries.encode())), site.serve("/b.txt", other)
     index = sitemap(*parts, site.url("/sitemap.xml"), kind="sitemapindex", entry="sitemap")
     request = SitemapImport(url=site.serve("/sitemap.xml", index), containing="/DOCS/")
-    assert dict(call(import_sitemap, request)) == {"added": 2, "already_present": 0, "skipped": 2}
+    result = call(import_sitemap, request)
+    assert (result.added, result.already_present, result.skipped) == (2, 0, 2)
     ingest_pending()
     assert "at nine" in text()
     assert call(import_sitemap, request).already_present == 1
+
+
+def test_a_sitemap_import_obeys_robots_txt(site, call):
+    paths = ("/open", "/private/a", "/private/shared", "/list?sort=name")
+    request = SitemapImport(url=site.serve("/s", sitemap(*map(site.url, paths))))
+    for rules, status, words in [
+        ("User-agent: *\nDisallow: /", 200, "does not let Citewell"),
+        ("", 503, "robots.txt could not be read.*503"),
+    ]:
+        site.serve("/robots.txt", rules, status)
+        with pytest.raises(FetchFailed, match=words):
+            call(import_sitemap, request)
+    own = "User-agent: citewell\nDisallow: /private\nAllow: /private/shared\nDisallow: /*?sort="
+    site.serve("/robots.txt", f"\ufeff{own}\n\nUser-agent: *\nDisallow: /")
+
+    assert call(import_sitemap, request).disallowed == 2
+
+    added = {each.url for each in call(listing.list_sources, SourceQuery()).items}
+    assert added == {site.url("/open"), site.url("/private/shared")}
+    assert [path for path, _ in site.requests].count("/robots.txt") == 3
+
+
+def test_robots_txt_can_be_ignored(site, call, monkeypatch):
+    monkeypatch.setenv("CITEWELL_OBEY_ROBOTS_TXT", "false")
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /")
+    assert call(import_sitemap, SitemapImport(url=site.serve("/s", site.url("/a")))).added == 1
 
 
 def test_a_sitemaps_pages_are_restricted_from_the_start(

@@ -10,11 +10,12 @@ from urllib.parse import urljoin, urlsplit
 from citewell_core.documentation.library import Library
 from citewell_core.documentation.settings import WebsiteSettings
 from citewell_core.errors import CitewellError
-from citewell_core.fetching.addresses import normalise_url
+from citewell_core.fetching.addresses import normalise_url, site_of
 from citewell_core.fetching.errors import FetchFailed
 from citewell_core.installation import Installation
 from citewell_core.web_pages.download import Validators, download, read_html
-from citewell_core.web_pages.sitemaps import SitemapImport, listed_pages, site_of
+from citewell_core.web_pages.robots import FORBIDDEN, Robots
+from citewell_core.web_pages.sitemaps import SitemapImport, listed_pages
 from citewell_knowledge.document import Document
 
 logger = logging.getLogger(__name__)
@@ -31,11 +32,15 @@ def _pages(installation: Installation) -> Iterator[tuple[str, Document]]:
     start = str(settings.website_url)
     root = urljoin(start, ".") if start.endswith(_PAGE_SUFFIXES) else f"{start.rstrip('/')}/"
     waiting, seen = deque([start]), {_identity(start)}
+    robots = Robots(installation)
+    if not robots.allows(start):
+        raise FetchFailed(FORBIDDEN)
 
     def follow(urls: list[str]) -> None:
         for url in urls:
             is_below = f"{_identity(url)}/".startswith(f"{_identity(root)}/")
-            if is_below and _identity(url) not in seen and len(seen) < settings.website_max_pages:
+            is_new = _identity(url) not in seen and len(seen) < settings.website_max_pages
+            if is_below and is_new and robots.allows(url):
                 seen.add(_identity(url))
                 waiting.append(url)
 
@@ -43,6 +48,8 @@ def _pages(installation: Installation) -> Iterator[tuple[str, Document]]:
         url, html = waiting.popleft(), None
         try:
             answer = download(installation, url, Validators())
+            if not robots.allows(answer.found_at):  # It redirects to such a page.
+                raise FetchFailed(FORBIDDEN)
             html = answer.html or b""
             if url == start:
                 follow(_sitemap(installation, root))

@@ -6,7 +6,7 @@ from collections import deque
 from contextlib import suppress
 from io import BytesIO
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from pydantic import Field, TypeAdapter, ValidationError
 from sqlalchemy import select
@@ -14,7 +14,7 @@ from sqlalchemy import select
 from citewell_core.context import Context
 from citewell_core.database import new_id, now
 from citewell_core.errors import TooLarge
-from citewell_core.fetching.addresses import WebAddress
+from citewell_core.fetching.addresses import WebAddress, site_of
 from citewell_core.fetching.errors import FetchFailed
 from citewell_core.ingestion.queue import wake_workers
 from citewell_core.ingestion.records import Revision
@@ -28,6 +28,7 @@ from citewell_core.sources.restrictions import restrict_new_sources
 from citewell_core.sources.schemas import Folder, Readers, Tags, normalise_folder
 from citewell_core.web_pages.download import filename_for
 from citewell_core.web_pages.records import WebPage
+from citewell_core.web_pages.robots import FORBIDDEN, Robots
 from citewell_core.web_pages.schedules import DEFAULT, Schedule, next_fetch
 from citewell_core.web_pages.settings import WebPageSettings
 from citewell_knowledge.parsers.options import MEGABYTE
@@ -56,17 +57,26 @@ class SitemapResult(Schema):
     added: int
     already_present: int
     skipped: int = Field(description="Entries that are no web address, or lie on another site.")
+    disallowed: int = Field(description="Pages that the site's robots.txt does not allow.")
 
 
 def import_sitemap(ctx: Context, project_id: str, request: SitemapImport) -> SitemapResult:
     """Can be repeated: it then adds only the pages that are new."""
     require_project(ctx, project_id, ProjectRole.EDITOR)
-    urls, skipped = listed_pages(ctx.installation, request)
+    entries, skipped = listed_pages(ctx.installation, request)
+    urls = list(filter(Robots(ctx.installation).allows, entries))
+    if entries and not urls:
+        raise FetchFailed(FORBIDDEN)
     listed = select(Source.url).where(readable(ctx.actor, project_id), Source.state.in_(LISTED))
     present = set(ctx.db.scalars(listed))
     new = [url for url in urls if url not in present]
     _queue_all(ctx, project_id, new, request)
-    return SitemapResult(added=len(new), already_present=len(urls) - len(new), skipped=skipped)
+    return SitemapResult(
+        added=len(new),
+        already_present=len(urls) - len(new),
+        skipped=skipped,
+        disallowed=len(entries) - len(urls),
+    )
 
 
 def _queue_all(ctx: Context, project_id: str, urls: list[str], request: SitemapImport) -> None:
@@ -172,7 +182,3 @@ def _unpacked(content: bytes) -> bytes:
     if len(content) > _MAX_MEGABYTES * MEGABYTE:
         raise TooLarge(f"The sitemap is larger than the limit of {_MAX_MEGABYTES} MB.")
     return content
-
-
-def site_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
