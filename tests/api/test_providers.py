@@ -123,7 +123,7 @@ def test_restricted_text_is_described_only_where_allowed(installation, client, m
         '<think>{no}</think>```json\n{"description": "A lease.", "language": "EN-gb"}```'
     )
     saved = ok(
-        client.post("/ai/providers", json=model.fields | {"api": api, "reasoningEffort": "Low"})
+        client.post("/ai/providers", json=model.fields | {"api": api, "reasoningEffort": "XHigh"})
     )
     assert describe_text(installation, "Secret.", restricted=True) is None
     assert model.requests == []
@@ -131,6 +131,8 @@ def test_restricted_text_is_described_only_where_allowed(installation, client, m
     ok(client.put(f"/ai/providers/{saved['id']}", json={"allowRestricted": True}))
     described = describe_text(installation, "Secret.", restricted=True)
     assert (described.description, described.language) == ("A lease.", "en")
+    [request] = model.requests
+    assert (request.get("reasoning_effort") or request["reasoning"]["effort"]) == "high"
 
     model.default = "I would rather not."
     with pytest.raises(Unavailable, match="form"):

@@ -52,10 +52,15 @@ def stream_answer(
         raise provider_failure(provider, error) from None
 
 
+def _effort(provider: ChatProvider) -> str | None:
+    """The highest levels are for conversations. These calls come in bulk, or inside a turn."""
+    return "high" if provider.reasoning_effort in ("xhigh", "max") else provider.reasoning_effort
+
+
 def _ask_chat_completions(
     client: "OpenAI", provider: ChatProvider, instructions: str, text: str
 ) -> Generator[str]:
-    effort = provider.reasoning_effort
+    effort = _effort(provider)
     with client.chat.completions.create(
         model=provider.model,
         messages=[{"role": "system", "content": instructions}, {"role": "user", "content": text}],
@@ -70,7 +75,7 @@ def _ask_chat_completions(
 def _ask_responses(
     client: "OpenAI", provider: ChatProvider, instructions: str, text: str
 ) -> Generator[str]:
-    effort = provider.reasoning_effort
+    effort = _effort(provider)
     options: dict[str, Any] = {"reasoning": {"effort": effort}} if effort else {}
     with client.responses.create(
         model=provider.model,
