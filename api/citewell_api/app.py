@@ -4,6 +4,7 @@ import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from anyio import to_thread
 from fastapi import FastAPI
@@ -13,7 +14,12 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from citewell_api import dagster_proxy, routes
 from citewell_api.chat.socket import ChatSocket
-from citewell_api.errors import Problem, handle_errors
+from citewell_api.errors import (
+    Problem,
+    describe_failures_as_json,
+    documented_failures,
+    handle_errors,
+)
 from citewell_api.middleware.early_refusal import EarlyRefusal
 from citewell_api.middleware.headers import DefaultHeaders
 from citewell_api.middleware.named_limit import NamedLimit
@@ -38,6 +44,9 @@ class _App(FastAPI):
         # FastAPI limits the body outside all the middleware that one can add.
         return NamedLimit(super().build_middleware_stack())
 
+    def openapi(self) -> dict[str, Any]:
+        return describe_failures_as_json(super().openapi())
+
 
 def create_app(installation: Installation) -> FastAPI:
     # FastAPI silences this about its own fields, but our schemas are built later, on first use.
@@ -49,7 +58,7 @@ def create_app(installation: Installation) -> FastAPI:
         max_body_size=MAX_BODY_BYTES,
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN.
         redoc_url=None,
-        responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
+        responses=documented_failures(Problem),
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )

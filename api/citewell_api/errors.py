@@ -1,10 +1,12 @@
 """Turns every failure into `{"detail": "a sentence"}`, with no trace, SQL or echoed input."""
 
 import logging
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
 
 from citewell_core.errors import CitewellError, RateLimited
 from citewell_core.ingestion.failures import DiskFull
@@ -17,6 +19,25 @@ logger = logging.getLogger(__name__)
 
 class Problem(Schema):
     detail: str
+
+
+def documented_failures(shape: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
+    """The `responses` that every route of an app or router has."""
+    return {
+        "4XX": {"model": shape, "description": "Refused, with the reason"},
+        "5XX": {"model": shape, "description": "A service is away, or the disk is full"},
+    }
+
+
+def describe_failures_as_json(openapi: dict[str, Any]) -> dict[str, Any]:
+    """FastAPI gives them the media type of the route's success, such as that of a stream."""
+    for path in openapi["paths"].values():
+        for operation in path.values():
+            for statuses in ("4XX", "5XX"):
+                failure = operation["responses"][statuses]
+                [content] = failure["content"].values()
+                failure["content"] = {JSONResponse.media_type: content}
+    return openapi
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Response
 from fastapi.responses import StreamingResponse
 
 from citewell_api.dependencies import BaseUrl, Caller, PresentedToken, ThisInstallation
+from citewell_api.errors import documented_failures
 from citewell_api.handshake import actor_of
 from citewell_api.openai_api.errors import OpenAiRoute, refusal
 from citewell_api.openai_api.exchange import Exchange
@@ -24,12 +25,13 @@ from citewell_core.errors import NotFound
 from citewell_core.people.permissions import Permission
 
 _MAX_BODY_BYTES = 32 * 1024 * 1024  # Clients resend a whole history, pictures included.
+_EVENTS = "text/event-stream"
 
 router = APIRouter(
     prefix="/v1",
     tags=["OpenAI-compatible"],
     route_class=OpenAiRoute,
-    responses={"4XX": {"model": OpenAiProblem, "description": "Refused, with the reason"}},
+    responses=documented_failures(OpenAiProblem),
 )
 
 
@@ -59,7 +61,12 @@ def _exchange(
         return Exchange(ctx, request, base_url)
 
 
-@router.post("/chat/completions", response_model=Completion, max_body_size=_MAX_BODY_BYTES)
+@router.post(
+    "/chat/completions",
+    response_model=Completion,
+    responses={200: {"content": {_EVENTS: {}}}},
+    max_body_size=_MAX_BODY_BYTES,
+)
 async def create_chat_completion(
     exchange: Annotated[Exchange, Depends(_exchange)],
 ) -> Completion | Response:
@@ -68,7 +75,7 @@ async def create_chat_completion(
     await anext(texts)  # The first event says whether the turn was let in.
     if exchange.streams and not exchange.answer.error:
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return StreamingResponse(exchange.frames(texts), 200, headers, "text/event-stream")
+        return StreamingResponse(exchange.frames(texts), 200, headers, _EVENTS)
     async for _ in texts:
         pass
     return refusal(error) if (error := exchange.answer.error) else await exchange.completion()

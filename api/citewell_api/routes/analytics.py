@@ -43,7 +43,13 @@ def list_uncited(ctx: Caller, project_id: ProjectId, asked: Paged) -> Page[Uncit
     return citations.list_uncited(ctx, project_id, asked)
 
 
-@router.get("/export", response_class=Response)
+@router.get(
+    "/export",
+    response_class=Response,
+    responses={
+        200: {"description": "CSV or xlsx", "content": {"text/csv": {}, "application/*": {}}}
+    },
+)
 def export_analytics(
     ctx: Caller, project_id: ProjectId, request: Annotated[export.ExportRequest, Query()]
 ) -> Response:
