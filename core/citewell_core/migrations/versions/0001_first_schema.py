@@ -1025,6 +1025,7 @@ def upgrade() -> None:
         "agent_turn_sources",
         sa.Column("question_id", sa.Text(), nullable=False),
         sa.Column("source_ref", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
         sa.Column("cited", sa.Boolean(), nullable=False),
         sa.Column("carried", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -1036,7 +1037,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("question_id", "source_ref", name=op.f("pk_agent_turn_sources")),
     )
     op.create_index(
-        op.f("ix_agent_turn_sources_source_ref"), "agent_turn_sources", ["source_ref"], unique=False
+        op.f("ix_agent_turn_sources_source_ref_project_id_question_id"),
+        "agent_turn_sources",
+        ["source_ref", "project_id", "question_id"],
+        unique=False,
     )
     op.create_table(
         "approval_steps",
