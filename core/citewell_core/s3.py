@@ -19,7 +19,9 @@ def _explained(call: _Call) -> _Call:
     async def explained(*arguments: Any, **options: Any) -> Any:
         try:
             return await call(*arguments, **options)
-        except FileNotFoundError:
+        except FileNotFoundError as error:
+            if _answer(error.__cause__).get("Error", {}).get("Code") == "NoSuchBucket":
+                raise StorageAway("The file storage's bucket does not exist.") from error
             raise
         except (BotoCoreError, OSError) as error:
             raise StorageAway(
@@ -31,8 +33,11 @@ def _explained(call: _Call) -> _Call:
 
 def _is_server_fault(error: Exception) -> bool:
     """S3 asks for a request that got a 5xx to be repeated, which s3fs alone does not do."""
-    answer = error.response if isinstance(error, ClientError) else {}
-    return bool(answer.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500)
+    return bool(_answer(error).get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500)
+
+
+def _answer(error: BaseException | None) -> Any:
+    return error.response if isinstance(error, ClientError) else {}
 
 
 class _FileSystem(S3FileSystem):  # type: ignore[misc]

@@ -125,7 +125,14 @@ def test_an_upload_is_refused_and_an_ingestion_waits_without_the_storage(
     with s3.away():
         path, file = f"{PROJECT}/knowledgeSpecifications/file", {"file": ("a.txt", "Text.")}
         assert "storage" in refused_quickly(lambda: client.post(path, files=file))["detail"]
-        assert parts_away(client) == {"storage"}
+        ready = client.get("/health/ready")
+        assert (ready.status_code, ready.json()["parts"]["storage"]) == (200, False)
         assert runner.run_next("test")
     assert runner.run_next("test")
     assert becomes_searchable(client, "otter")
+
+
+def test_a_missing_bucket_is_an_outage(s3, configure, models, request):
+    configure({**s3.new_storage(), "CITEWELL_STORAGE_URL": "s3://mistyped/files"})
+    client = request.getfixturevalue("client")
+    assert "bucket does not exist" in refused_quickly(lambda: client.get("/health"))["detail"]

@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from citewell_api.dependencies import ThisInstallation
-from citewell_core.operations.readiness import OPTIONAL, problems, require_ready
+from citewell_core.operations.readiness import FOR_SEARCHES, problems, require_ready
 from citewell_core.schema import Schema
 
 router = APIRouter(tags=["Health"])
@@ -29,9 +29,9 @@ def get_health(installation: ThisInstallation) -> Health:
 
 @router.get("/health/ready", responses={503: {"model": Readiness}})
 def get_readiness(installation: ThisInstallation, response: Response) -> Readiness:
-    """The same verdict as `/health`, with the state of each configured part."""
+    """200 while searches and chats can be served, with the state of each configured part."""
     parts = {part: problem is None for part, problem in problems(installation).items()}
-    ready = all(works or part in OPTIONAL for part, works in parts.items())
+    ready = all(parts[part] for part in FOR_SEARCHES)
     response.status_code = 200 if ready else 503
     return Readiness(ready=ready, parts=parts)
 

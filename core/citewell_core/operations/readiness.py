@@ -13,8 +13,9 @@ from citewell_core.installation import Installation
 from citewell_core.operations.relay import reaching_redis, redis_client
 from citewell_core.refusals import REFUSAL_TYPES, as_refusal
 
-OPTIONAL = {"redis"}
-"""Without these, searches and chats are still answered, and uploads are accepted."""
+FOR_SEARCHES = frozenset({"database", "search"})
+"""With these a replica answers searches and chats, so it is worth sending requests to."""
+_FOR_UPLOADS = FOR_SEARCHES | {"storage"}
 
 
 def probe_database(installation: Installation) -> None:
@@ -55,9 +56,9 @@ def problems(installation: Installation) -> dict[str, str | None]:
 
 
 def require_ready(installation: Installation) -> dict[str, str]:
-    """Raises if searches or uploads cannot be served. Returns the optional parts' problems."""
+    """Raises if searches or uploads cannot be served. Returns the other parts' problems."""
     found = {part: problem for part, problem in problems(installation).items() if problem}
     for part, problem in found.items():
-        if part not in OPTIONAL:
+        if part in _FOR_UPLOADS:
             raise Unavailable(problem)
     return found
