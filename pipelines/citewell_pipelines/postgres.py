@@ -37,14 +37,16 @@ def copy_history(settings: Settings) -> None:
     """Replaces the runs and events in PostgreSQL by those that the data folder holds."""
     target = create_engine(_url(settings))
     with target.begin() as writing:
-        for name, tables in _HISTORY.items():
+        for name, metadata in _HISTORY.items():
+            # Both kinds of storage write "secondary_indexes" themselves.
+            tables = [each for each in metadata.sorted_tables if each.name != "secondary_indexes"]
             for file in dagster_home(settings).rglob(name):
                 source = create_engine(f"sqlite:///{file}")
                 with source.connect() as reading:
-                    for table in tables.sorted_tables:
-                        if table.name != "secondary_indexes":  # Both kinds of storage write it.
-                            writing.execute(delete(table))
-                            copy_table(table, reading, writing)
+                    for table in reversed(tables):
+                        writing.execute(delete(table))
+                    for table in tables:
+                        copy_table(table, reading, writing)
                 source.dispose()
     target.dispose()
 

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from citewell_cli.main import create_app
 from citewell_core.context import acting_as
-from citewell_core.database import new_id
+from citewell_core.database import MOVED, new_id
 from citewell_core.errors import Conflict, Invalid
 from citewell_core.ingestion.index_choice import connect_index
 from citewell_core.installation import Installation
@@ -36,6 +36,7 @@ def test_an_embedded_installation_moves_without_embedding_again(
     shared,
     configure,
     elasticsearch_adapter,
+    home,
     tmp_path,
 ):
     from citewell_pipelines.runner import Runner
@@ -58,6 +59,8 @@ def test_an_embedded_installation_moves_without_embedding_again(
     with pytest.raises(PassingFault):
         citewell("move")
     elasticsearch_adapter.away = False
+    citewell("move")
+    (home / MOVED).unlink()  # As if it had been killed just after the records.
     assert "Moved 3 source(s): files, index, records." in citewell("move")
     assert len(models.embedded) == embedded
     with pytest.raises(Conflict, match="Set CITEWELL_DATABASE_URL"):

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import JSON, Connection, Engine, Table, column, func, select, table
+from sqlalchemy import JSON, Connection, Engine, Table, column, func, inspect, select, table
 
 from citewell_core import migrations
 
@@ -29,6 +29,19 @@ def copy_records(source: Engine, target: Engine) -> None:
         migrations.upgrade(writing)
         for records in migrations.all_tables().sorted_tables:
             copy_table(records, reading, writing)
+
+
+def hold_same_records(one: Engine, other: Engine) -> bool:
+    tables = migrations.all_tables().sorted_tables
+    with one.connect() as left, other.connect() as right:
+        has_tables = {each.name for each in tables} <= set(inspect(right).get_table_names())
+        return has_tables and all(_digest(each, left) == _digest(each, right) for each in tables)
+
+
+def _digest(records: Table, reading: Connection) -> int:
+    """A sum, because the two kinds of database sort text differently."""
+    rows = reading.execute(select(records).execution_options(yield_per=_ROWS_AT_ONCE))
+    return sum(hash(repr(row._asdict())) for row in rows)
 
 
 def copy_table(records: Table, reading: Connection, writing: Connection) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from sqlalchemy import Engine, inspect, select, update
 
 from citewell_core import files
-from citewell_core.backup.databases import copy_records
+from citewell_core.backup.databases import copy_records, hold_same_records
 from citewell_core.database import (
     MOVED,
     SQLITE_FILE,
@@ -53,8 +53,6 @@ def move(settings: Settings, report: Report) -> Move:
         if (url := postgres_url(settings)) and awaits_move(settings):
             target = connect_postgres(url)
             stack.callback(target.dispose)
-            if inspect(target).get_table_names():
-                raise Conflict("The database that CITEWELL_DATABASE_URL names is not empty.")
             settings = settings.model_copy(update={"database_url": None})
         return _move(stack.enter_context(closing(Installation.open(settings))), target, report)
 
@@ -62,11 +60,13 @@ def move(settings: Settings, report: Report) -> Move:
 def _move(installation: Installation, target: Engine | None, report: Report) -> Move:
     if bells.is_listening(installation, ""):
         raise Conflict(_RUNNING)
+    is_filled = target is not None and _was_filled(installation, target)
     with installation.transaction() as db:
         if db.scalar(select(SearchIndex.id).filter_by(state=IndexState.BUILDING)):
             raise Conflict("A change of model is unfinished. Run `citewell reindex` first.")
         refs = set(db.scalars(select(Source.ref)))
-        db.execute(update(Lease).values(expires_at=now()))  # So that interrupted work resumes.
+        # So that interrupted work resumes.
+        db.execute(update(Lease).where(Lease.expires_at > now()).values(expires_at=now()))
     done = Move(sources=len(refs))
     if files.storage_root(installation) != installation.settings.home / "files":
         _copy_files(installation, refs, report)
@@ -75,7 +75,8 @@ def _move(installation: Installation, target: Engine | None, report: Report) -> 
         done.incomplete = _fill_index(installation, report)
         done.parts.append("index")
     if target:
-        copy_records(installation.engine, target)
+        if not is_filled:
+            copy_records(installation.engine, target)
         files.write(installation.settings.home / MOVED, b"")
         done.parts.append("records")
     if not done.parts:
@@ -84,6 +85,15 @@ def _move(installation: Installation, target: Engine | None, report: Report) -> 
             "or CITEWELL_STORAGE_URL."
         )
     return done
+
+
+def _was_filled(installation: Installation, target: Engine) -> bool:
+    """Whether an earlier move ended between copying the records and leaving its marker."""
+    if not inspect(target).get_table_names():
+        return False
+    if not hold_same_records(installation.engine, target):
+        raise Conflict("The database that CITEWELL_DATABASE_URL names is not empty.")
+    return True
 
 
 def _require_unused(database: Path) -> None:
