@@ -3,18 +3,23 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
+from multiprocessing.pool import ThreadPool
+from typing import Any
 
 from dagster import DagsterRun, DagsterRunStatus, RunsFilter
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 from dagster._core.execution.job_backfill import execute_job_backfill_iteration
-from dagster._core.storage.dagster_run import FINISHED_STATUSES
+from dagster._core.storage.dagster_run import FINISHED_STATUSES, NOT_FINISHED_STATUSES
 from dagster._core.utils import make_new_backfill_id
 from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._daemon import backfill as backfill_daemon
 
 from citewell_assets.resources import INDEX_TAG, PARTITION_TAG, SOURCES
 from citewell_core.errors import Conflict
-from citewell_core.ingestion import bells, rebuilding
+from citewell_core.ingestion import rebuilding
 from citewell_core.installation import Installation
+from citewell_core.locks import exclusive
 from citewell_pipelines.definitions import LOCATION, REINDEX
 from citewell_pipelines.instance import open_instance, open_workspace
 
@@ -48,6 +53,17 @@ def reindex(installation: Installation, report: Report) -> int:
     )
 
 
+def make_daemon_take_turns(installation: Installation) -> None:
+    """Has this process's daemon advance backfills under the lock that `reindex` takes."""
+    vars(backfill_daemon)["execute_job_backfill_iteration"] = partial(_advance, installation)
+
+
+def _advance(installation: Installation, *arguments: Any) -> None:
+    """Submits the runs that are missing, or notes the end. Two at once would submit them twice."""
+    with exclusive(installation, "backfill"):
+        execute_job_backfill_iteration(*arguments)
+
+
 def _backfill(
     installation: Installation,
     workspace: WorkspaceProcessContext,
@@ -60,15 +76,22 @@ def _backfill(
     backfill_id = _request(workspace, index_id, refs)
     tags = DagsterRun.tags_for_backfill_id(backfill_id)
     ended = RunsFilter(tags=tags, statuses=FINISHED_STATUSES)
-    while True:
-        backfill = instance.get_backfill(backfill_id)
-        if backfill is None or backfill.status is not BulkActionStatus.REQUESTED:
-            break
-        done = instance.get_runs_count(ended)
-        report(done, len(refs))
-        if done == len(refs) or not bells.is_listening(installation, bells.DAEMON):
-            execute_job_backfill_iteration(backfill, logger, workspace, None, instance)
-        time.sleep(_POLL_SECONDS)
+    under_way = RunsFilter(tags=tags, statuses=NOT_FINISHED_STATUSES)
+    # Submitting many runs takes minutes. This pool's thread does not hold up an interrupt.
+    with ThreadPool(1) as thread:
+        step = None
+        while True:
+            backfill = instance.get_backfill(backfill_id)
+            if backfill is None or backfill.status is not BulkActionStatus.REQUESTED:
+                break
+            report(instance.get_runs_count(ended), len(refs))
+            if step and step.ready():
+                step.get()  # Raises what went wrong.
+                step = None
+            if step is None and not instance.get_runs_count(under_way):
+                arguments = installation, backfill, logger, workspace, None, instance
+                step = thread.apply_async(_advance, arguments)
+            time.sleep(_POLL_SECONDS)
     if backfill is None or backfill.status in (
         BulkActionStatus.CANCELING,
         BulkActionStatus.CANCELED,

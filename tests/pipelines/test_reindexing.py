@@ -1,7 +1,12 @@
+import logging
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from dagster import RunsFilter
+from dagster._daemon import backfill as daemon
 
 from citewell_core.errors import Conflict
 from citewell_core.ingestion import indexing
@@ -9,7 +14,8 @@ from citewell_core.ingestion.attempt import attempting
 from citewell_core.ingestion.stages import Stages
 from citewell_core.installation import Installation
 from citewell_core.sources import search
-from citewell_pipelines.reindexing import reindex
+from citewell_pipelines.instance import open_instance, open_workspace
+from citewell_pipelines.reindexing import make_daemon_take_turns, reindex
 from citewell_pipelines.runner import Runner
 
 
@@ -85,6 +91,34 @@ def test_a_lost_index_is_rebuilt_without_the_model(
         with restarted.transaction() as db:
             assert len(indexing.serving(restarted, db).index.build_ids()) == 1
     assert len(endpoint.embedded) == 1
+
+
+def test_the_command_and_a_daemon_elsewhere_submit_each_run_once(
+    endpoint, installation, upload, ingest_pending, runner, monkeypatch
+):
+    for name in "abc":
+        upload(f"{name}.md", "Otters swim.")
+    ingest_pending()
+    monkeypatch.setattr(daemon, "execute_job_backfill_iteration", None)  # To be restored.
+    make_daemon_take_turns(installation)
+    done = threading.Event()
+
+    def be_the_daemon(workspace):
+        while not done.wait(0.01):
+            assert not any(daemon.execute_backfill_iteration(workspace, logging.getLogger()))
+
+    with (
+        open_instance(installation) as instance,
+        open_workspace(instance) as workspace,
+        ThreadPoolExecutor() as threads,
+    ):
+        running = threads.submit(be_the_daemon, workspace)
+        try:
+            reindex(installation, lambda *_: ingest_pending())
+        finally:
+            done.set()
+        running.result()
+    assert runner.instance.get_runs_count(RunsFilter(job_name="reindex")) == 3
 
 
 def test_an_empty_installation_takes_the_configured_model(installation, change_model):

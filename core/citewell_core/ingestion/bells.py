@@ -14,7 +14,6 @@ from citewell_core.database import new_id
 from citewell_core.installation import Installation
 
 POOL = "pool"
-DAEMON = "daemon"
 
 
 class Bell:
