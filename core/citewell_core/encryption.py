@@ -13,6 +13,8 @@ from citewell_core.installation import Installation
 from citewell_core.settings import EnvironmentSettings, reveal
 
 KEY_FILE = "encryption.key"
+COLUMN_PREFIX = "encrypted_"
+"""Starts the name of each column that holds such a secret, so that `citewell doctor` finds it."""
 
 
 class EncryptionSettings(EnvironmentSettings):

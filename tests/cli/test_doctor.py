@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 from citewell_cli.main import create_app
 from citewell_core.database import now
 from citewell_core.ingestion.records import Revision
+from citewell_core.integrations.managing import create_integration
+from citewell_core.integrations.schemas import NewIntegration
 from support.needs import need
 from support.servers import free_port
 
@@ -54,6 +56,14 @@ def test_lost_content_and_absent_workers_are_found(installation, home, upload, i
     code, verdicts, text = doctor()
     assert (code, failing(verdicts)) == (1, {"stored content", "indexed content", "ingestion"})
     assert "Fix: Start `citewell worker`" in text
+
+
+def test_an_integrations_secret_under_another_key_is_found(outside, as_admin, configure):
+    webhook = NewIntegration(kind="webhook", name="Desk", url=outside[1].url, secret="A" * 32)
+    with as_admin() as ctx:
+        create_integration(ctx, "default", webhook)
+    configure({"CITEWELL_ENCRYPTION_KEY": "another key" * 3})
+    assert failing(doctor()[1]) == {"encryption key"}
 
 
 def test_wrong_settings_are_named_without_their_values(configure):

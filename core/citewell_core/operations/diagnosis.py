@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from citewell_core import files, migrations
 from citewell_core.database import new_id, now
-from citewell_core.encryption import EncryptionSettings, decrypt
+from citewell_core.encryption import COLUMN_PREFIX, EncryptionSettings, decrypt
 from citewell_core.errors import Unavailable
 from citewell_core.ingestion import builds, indexing, leases, refilling
 from citewell_core.ingestion.index_choice import require_reachable, uses_elasticsearch
@@ -23,7 +23,6 @@ from citewell_core.people.issuer import Issuer
 from citewell_core.people.settings import OidcSettings
 from citewell_core.providers.completion import complete
 from citewell_core.providers.connection import find_chat_provider
-from citewell_core.providers.records import Provider
 
 _LEAST_FREE_BYTES = 2**30
 _PATIENCE = timedelta(minutes=1)
@@ -179,12 +178,18 @@ def _indexed_content(installation: Installation) -> str:
 
 def _encryption_key(installation: Installation) -> str:
     with installation.transaction() as db:
-        secrets = [secret for secret in db.scalars(select(Provider.encrypted_key)) if secret]
+        secrets = [
+            secret
+            for table in migrations.all_tables().sorted_tables
+            for column in table.columns
+            if column.name.startswith(COLUMN_PREFIX)
+            for secret in db.scalars(select(column).where(column.is_not(None)))
+        ]
     for secret in secrets:
         decrypt(installation, secret)
     if _is_shared(installation) and not installation.settings_of(EncryptionSettings).encryption_key:
         raise Concern("Each data folder has its own. With several, set CITEWELL_ENCRYPTION_KEY.")
-    return f"opens {len(secrets)} saved key(s)"
+    return f"opens {len(secrets)} saved secret(s)"
 
 
 def _ingestion(installation: Installation) -> str:
