@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 _PAUSES = (0, 1, 6)  # Before each attempt, as multiples of the retry setting.
 _THREADS = 32
 _MAX_WAITING = 200
+_STOPPED = "It was given up, because Citewell stopped."
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +78,14 @@ class Courier:
 
     def close(self) -> None:
         self._closing.set()
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown()
 
     def _deliver(self, webhook_id: str, user_id: str, notice: Notice, tried: Future[None]) -> None:
         unit = self._installation.settings_of(IntegrationSettings).webhook_retry_seconds
         try:
             for pause in _PAUSES:
                 if self._closing.wait(pause * unit):
+                    Call(self._installation, webhook_id, user_id, notice.event, _STOPPED).commit()
                     return
                 try_again = self._attempt(webhook_id, user_id, notice)
                 if not tried.done():

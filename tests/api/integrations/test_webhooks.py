@@ -1,6 +1,8 @@
 import json
+from contextlib import closing
 
 from citewell_assistant.agents import ask_agent
+from citewell_core.integrations.webhooks import Courier, Notice
 from support.provider import call
 from support.waiting import wait_for
 
@@ -64,6 +66,16 @@ async def test_a_stuck_receiver_does_not_stop_the_answer_and_is_tried_again(
     wait_for(lambda: (STARTED, None) in webhook.calls())
     assert (STARTED, "The server answered 503 Service Unavailable.") in webhook.calls()
     assert len(set(receiver.ids)) == 1
+
+
+def test_a_retry_that_a_stop_cuts_short_is_noted(
+    webhook, receiver, installation, admin_id, monkeypatch
+):
+    monkeypatch.setenv("CITEWELL_WEBHOOK_RETRY_SECONDS", "600")
+    receiver.statuses.append(503)
+    with closing(Courier(installation)) as courier:
+        courier.send(webhook.id, admin_id, Notice.of(ANSWERED, {})).result(60)
+    assert webhook.calls()[-1] == (ANSWERED, "It was given up, because Citewell stopped.")
 
 
 def test_a_check_sends_a_test_and_follows_no_redirect(webhook, receiver):
