@@ -1,9 +1,7 @@
 """Reads the files attached to a message with the knowledge parsers."""
 
 import base64
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 from anyio import from_thread, to_thread
 
@@ -12,9 +10,9 @@ from citewell_assistant.settings import AssistantSettings
 from citewell_assistant.transcript import storable
 from citewell_core.errors import Invalid, TooLarge
 from citewell_core.installation import Installation
+from citewell_core.parsing import parse_content
 from citewell_knowledge.errors import UnreadableDocument
 from citewell_knowledge.markdown import to_markdown
-from citewell_knowledge.parsers.isolation import IsolatedParser
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,20 +40,11 @@ def _read(installation: Installation, attachment: Attachment) -> AttachedFile:
         content = base64.b64decode(encoded, validate=True)
     except ValueError:
         raise Invalid(f"{attachment.name}: the data is not Base64.") from None
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "attachment")
-        path.write_bytes(content)
-        try:
-            document = installation.shared(_parser).parse(
-                path,
-                attachment.name,
-                installation.settings.parse_options,
-                lambda *_progress: from_thread.check_cancelled(),
-            )
-        except UnreadableDocument as error:
-            raise Invalid(f"{attachment.name}: {error}") from None
+    options = installation.settings.parse_options
+    try:
+        document = parse_content(
+            installation, content, attachment.name, options, lambda _: from_thread.check_cancelled()
+        )
+    except UnreadableDocument as error:
+        raise Invalid(f"{attachment.name}: {error}") from None
     return AttachedFile(attachment.name, content, storable(to_markdown(document)))
-
-
-def _parser(_installation: Installation) -> IsolatedParser:
-    return IsolatedParser()

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from citewell_cli.workers import progress_bar, workers_for
 from citewell_core.context import acting_as
 from citewell_core.installation import Installation
-from citewell_core.people.actor import user_id_of
 from citewell_core.suites import reports, runs
 from citewell_core.suites.records import RunState, Verdict
 from citewell_core.suites.schemas import ResultView, RunReport, RunRequest, RunSummary
@@ -25,10 +24,8 @@ class Thresholds(NamedTuple):
 
 
 def run_to_its_end(
-    installation: Installation, username: str, project_id: str, name: str, request: RunRequest
+    installation: Installation, user_id: str, project_id: str, name: str, request: RunRequest
 ) -> RunReport:
-    with installation.transaction() as db:
-        user_id = user_id_of(db, username)
     with workers_for(installation) as workers, progress_bar("Testing") as show:
         with acting_as(installation, user_id) as ctx:
             run = runs.start_run(ctx, project_id, suite_named(ctx, project_id, name).id, request)

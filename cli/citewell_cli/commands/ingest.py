@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from citewell_cli.local import ProjectOption, UserOption
+from citewell_cli.local import ProjectOption, UserOption, opened_for
 from citewell_cli.restrictions import OnlyDepartment, OnlyRole, OnlyUser, readers_named
 
 app = typer.Typer()
@@ -32,14 +32,10 @@ def ingest(
     from citewell_cli.importing import Import
     from citewell_cli.workers import workers_for
     from citewell_core.context import acting_as
-    from citewell_core.installation import Installation
-    from citewell_core.people.actor import user_id_of
     from citewell_core.projects.access import require_project
     from citewell_core.projects.records import ProjectRole
 
-    with closing(Installation.open()) as installation, workers_for(installation) as workers:
-        with installation.transaction() as db:
-            user_id = user_id_of(db, user)
+    with opened_for(user) as (installation, user_id), workers_for(installation) as workers:
         with acting_as(installation, user_id) as ctx:
             require_project(ctx, project, ProjectRole.EDITOR)
             readers = readers_named(ctx, only_user, only_role, only_department)

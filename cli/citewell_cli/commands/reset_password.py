@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from citewell_cli.local import opened_for
+
 app = typer.Typer()
 
 
@@ -13,14 +15,9 @@ def reset_password(
     user: Annotated[str, typer.Option(help="Whose password to replace.")] = "admin",
 ) -> None:
     """Set a new password, asked for or piped in. It signs the user out everywhere."""
-    from contextlib import closing
-
-    from citewell_core.installation import Installation
     from citewell_core.people import passwords
-    from citewell_core.people.actor import user_id_of
 
-    with closing(Installation.open()) as installation, installation.transaction() as db:
-        user_id = user_id_of(db, user)
+    with opened_for(user) as (installation, user_id), installation.transaction() as db:
         if sys.stdin.isatty():
             password = typer.prompt("New password", hide_input=True, confirmation_prompt=True)
         else:

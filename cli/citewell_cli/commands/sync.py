@@ -1,12 +1,11 @@
 """`citewell sync`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from citewell_cli.local import ProjectOption, UserOption, acting_locally
+from citewell_cli.local import ProjectOption, UserOption, acting_locally, opened_for
 from citewell_cli.restrictions import OnlyDepartment, OnlyRole, OnlyUser, readers_named
 
 app = typer.Typer()
@@ -36,13 +35,9 @@ def sync(
     from citewell_cli.syncing import SyncCommand
     from citewell_cli.workers import workers_for
     from citewell_core.context import acting_as
-    from citewell_core.installation import Installation
-    from citewell_core.people.actor import user_id_of
     from citewell_core.sync.syncs import NewSync, open_sync
 
-    with closing(Installation.open()) as installation, workers_for(installation) as workers:
-        with installation.transaction() as db:
-            user_id = user_id_of(db, user)
+    with opened_for(user) as (installation, user_id), workers_for(installation) as workers:
         with acting_as(installation, user_id) as ctx:
             readers = readers_named(ctx, only_user, only_role, only_department)
             opened = open_sync(

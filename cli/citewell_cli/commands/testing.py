@@ -1,11 +1,10 @@
 """`citewell test`."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from citewell_cli.local import ProjectOption, UserOption
+from citewell_cli.local import ProjectOption, UserOption, opened_for
 
 app = typer.Typer()
 
@@ -35,12 +34,11 @@ def run_test_suite(
     """Run a test suite. It exits with 1 if a score is below its threshold."""
     from citewell_cli import suite_runs
     from citewell_cli.terminal import plain
-    from citewell_core.installation import Installation
     from citewell_core.suites.schemas import RunRequest
 
     request = RunRequest(revision=revision, top_k=top_k, judge=judge)
-    with closing(Installation.open()) as installation:
-        report = suite_runs.run_to_its_end(installation, user, project, suite, request)
+    with opened_for(user) as (installation, user_id):
+        report = suite_runs.run_to_its_end(installation, user_id, project, suite, request)
     typer.echo(report.model_dump_json() if as_json else plain(suite_runs.describe(report)))
     least = suite_runs.Thresholds(min_hit_rate, min_mrr, min_pass_rate, fail_on_worse)
     shortfalls = list(suite_runs.shortfalls(report, least))

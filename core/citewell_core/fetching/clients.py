@@ -28,13 +28,12 @@ def guarded_client(
     **options: Any,
 ) -> httpx2.Client:
     """`megabytes` bounds each response, once unpacked. `options` go to `httpx2.Client`."""
-    settings = installation.settings_of(FetchSettings)
-    deadline = Deadline(seconds or settings.fetch_seconds)
+    deadline, megabytes = _limits(installation, seconds, megabytes)
     pool = httpcore2.ConnectionPool(
         installation.shared(_tls),
         network_backend=GuardedBackend(installation.shared(Guard), deadline),
     )
-    transport = _Transport(pool, megabytes or settings.fetch_max_megabytes)
+    transport = _Transport(pool, megabytes)
     return httpx2.Client(transport=transport, trust_env=False, **_with_defaults(options))
 
 
@@ -45,13 +44,12 @@ def guarded_async_client(
     megabytes: float | None = None,
     **options: Any,
 ) -> httpx2.AsyncClient:
-    settings = installation.settings_of(FetchSettings)
-    deadline = Deadline(seconds or settings.fetch_seconds)
+    deadline, megabytes = _limits(installation, seconds, megabytes)
     pool = httpcore2.AsyncConnectionPool(
         installation.shared(_tls),
         network_backend=AsyncGuardedBackend(installation.shared(Guard), deadline),
     )
-    transport = _AsyncTransport(pool, megabytes or settings.fetch_max_megabytes)
+    transport = _AsyncTransport(pool, megabytes)
     return httpx2.AsyncClient(transport=transport, trust_env=False, **_with_defaults(options))
 
 
@@ -79,6 +77,13 @@ def _reason(error: Exception) -> str:
         case httpx2.ConnectError():
             return "The server could not be reached."
     return "The server's answer was cut off or malformed."
+
+
+def _limits(
+    installation: Installation, seconds: float | None, megabytes: float | None
+) -> tuple[Deadline, float]:
+    settings = installation.settings_of(FetchSettings)
+    return Deadline(seconds or settings.fetch_seconds), megabytes or settings.fetch_max_megabytes
 
 
 def _with_defaults(options: dict[str, Any]) -> dict[str, Any]:

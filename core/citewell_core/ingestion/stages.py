@@ -20,13 +20,12 @@ from citewell_core.ingestion.failures import IndexAway
 from citewell_core.ingestion.records import Revision, Stage
 from citewell_core.ingestion.rereading import has_unread_pages, reading_label
 from citewell_core.ingestion.switch import Outcome, switch
-from citewell_core.installation import Installation
+from citewell_core.parsing import isolated_parser
 from citewell_core.sources.records import Source
 from citewell_knowledge.chunker import chunk_document
 from citewell_knowledge.document import Chunk, Document
 from citewell_knowledge.embedders.base import Embedder, Vectors
 from citewell_knowledge.errors import PassingFault, UnreadableDocument
-from citewell_knowledge.parsers.isolation import IsolatedParser
 from citewell_knowledge.summary import detect_language, summarise
 
 NO_CHUNKS = "No text was found in the file, apart from page headers and footers."
@@ -42,10 +41,6 @@ class Summary:
 class Embedding:
     vectors: Vectors
     reused: int
-
-
-def isolated_parser(_installation: Installation) -> IsolatedParser:
-    return IsolatedParser()
 
 
 class Stages:

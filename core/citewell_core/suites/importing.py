@@ -1,17 +1,17 @@
 """Reads questions from a spreadsheet. The knowledge parsers find its tables."""
 
 import re
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from pydantic import ValidationError
 from sqlalchemy import select
 
 from citewell_core.context import Context
 from citewell_core.errors import Invalid, TooLarge
+from citewell_core.parsing import parse_content
 from citewell_core.refusals import describe_problems
 from citewell_core.sources.access import LISTED, readable
 from citewell_core.sources.records import Source
@@ -20,7 +20,6 @@ from citewell_core.suites.cases import add_cases
 from citewell_core.suites.schemas import MAX_CASES, AddedCases, NewCase, NewCases
 from citewell_knowledge.document import BlockKind, Document, Row
 from citewell_knowledge.parsers import extension_of
-from citewell_knowledge.parsers.isolation import IsolatedParser
 from citewell_knowledge.parsers.options import MEGABYTE, Limits
 
 MAX_FILE_BYTES = 10 * MEGABYTE
@@ -79,14 +78,7 @@ def _parse(ctx: Context, filename: str, content: bytes) -> Document:
     if extension_of(filename) not in _EXTENSIONS:
         raise Invalid(f"Questions can be imported from {', '.join(_EXTENSIONS)} files.")
     options = replace(ctx.installation.settings.parse_options, limits=_LIMITS)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "questions")
-        path.write_bytes(content)
-        return ctx.installation.shared(_parser).parse(path, filename, options)
-
-
-def _parser(_installation: object) -> IsolatedParser:
-    return IsolatedParser()
+    return parse_content(ctx.installation, content, filename, options)
 
 
 def _question_rows(document: Document, ignored: list[str]) -> Iterator[tuple[str, dict[str, str]]]:

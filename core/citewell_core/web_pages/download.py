@@ -1,14 +1,12 @@
 """Downloads one page and reads its text."""
 
 import re
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import unquote
 
 from citewell_core.fetching.errors import FetchFailed
-from citewell_core.ingestion.stages import isolated_parser
 from citewell_core.installation import Installation
+from citewell_core.parsing import parse_content
 from citewell_knowledge.document import Document
 from citewell_knowledge.errors import UnreadableDocument
 from citewell_knowledge.parsers.options import Progress
@@ -62,16 +60,13 @@ def download(
 
 
 def read_html(installation: Installation, html: bytes, report: Progress | None = None) -> Document:
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(html)
-        file.flush()
-        parser, options = installation.shared(isolated_parser), installation.settings.parse_options
-        try:
-            return parser.parse(Path(file.name), "page.html", options, report)
-        except UnreadableDocument as error:
-            raise FetchFailed(
-                "No text could be read from the page. It may need JavaScript or a sign-in."
-            ) from error
+    options = installation.settings.parse_options
+    try:
+        return parse_content(installation, html, "page.html", options, report)
+    except UnreadableDocument as error:
+        raise FetchFailed(
+            "No text could be read from the page. It may need JavaScript or a sign-in."
+        ) from error
 
 
 def filename_for(url: str) -> str:
