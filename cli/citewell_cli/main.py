@@ -1,5 +1,6 @@
 """The entry point of the `citewell` command."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -40,6 +41,7 @@ def create_app() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(10_000)  # By default, a fifth of the start goes on walking imported code.
     try:
         create_app()(prog_name="citewell")
     except ModuleNotFoundError as error:
