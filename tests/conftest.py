@@ -89,7 +89,7 @@ def migrated(database, home, request, monkeypatch):
 
 
 @pytest.fixture
-def installation(migrated, default_model_once):
+def installation(migrated, default_model_once, one_parser):
     with closing(Installation.open()) as opened:
         yield opened
 

@@ -29,13 +29,13 @@ def token_of(installation):
 @pytest.fixture
 def client_of(api_url, token_of):
     """`client_of(user_id)` calls paths under /api/v1 as that user; `None` is nobody."""
-    import httpx2
+    from support.servers import http_client
 
     with ExitStack() as clients:
 
         def connect(user_id):
             headers = {"Authorization": f"Bearer {token_of(user_id)}"} if user_id else {}
-            client = httpx2.Client(base_url=f"{api_url}/api/v1", headers=headers, timeout=120)
+            client = http_client(base_url=f"{api_url}/api/v1", headers=headers, timeout=120)
             return clients.enter_context(client)
 
         yield connect

@@ -1,5 +1,6 @@
 import shutil
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,21 @@ def pytest_configure(config):
     # expects that, and drops the clean-up of its own, unused loop.
     warning = "ignore:coroutine 'BaseEventLoop.shutdown_asyncgens' was never awaited"
     config.addinivalue_line("filterwarnings", warning)
+
+
+@pytest.fixture(scope="session")
+def warm_parser():
+    from citewell_knowledge.parsers.isolation import IsolatedParser
+
+    with IsolatedParser() as parser:
+        yield parser
+
+
+@pytest.fixture
+def one_parser(warm_parser, monkeypatch):
+    """The installations of this process share the parser's children, and leave them running."""
+    borrowed = SimpleNamespace(parse=warm_parser.parse)
+    monkeypatch.setattr("citewell_core.parsing.IsolatedParser", lambda: borrowed)
 
 
 def _create_dagsters_tables(settings):

@@ -75,11 +75,11 @@ def make_user(store, make_role):
 @pytest.fixture
 def new_browser(api_url):
     """Makes clients that keep cookies and send Origin, as the web app's pages do."""
-    import httpx2
+    from support.servers import http_client
 
     with ExitStack() as clients:
         yield lambda: clients.enter_context(
-            httpx2.Client(base_url=f"{api_url}/api/v1", headers={"Origin": api_url}, timeout=120)
+            http_client(base_url=f"{api_url}/api/v1", headers={"Origin": api_url}, timeout=120)
         )
 
 

@@ -8,11 +8,10 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx2
 import psutil
 from filelock import FileLock
 
-from support.servers import free_port
+from support.servers import answers, free_port
 from support.waiting import wait_for
 
 SETTINGS = """
@@ -96,10 +95,7 @@ def _answers(server):
     pid = server["pid"]
     running = psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     assert running, Path(server["folder"], "output.log").read_text()[-3000:]
-    with suppress(httpx2.TransportError):
-        health = f"{server['url']}/_cluster/health?wait_for_status=yellow"
-        return httpx2.get(health, trust_env=False).is_success
-    return False
+    return answers(f"{server['url']}/_cluster/health?wait_for_status=yellow")
 
 
 def _stop(server):

@@ -1,7 +1,8 @@
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import httpx2
 import uvicorn
 
 from support.waiting import wait_for
@@ -10,6 +11,18 @@ from support.waiting import wait_for
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def http_client(**options):
+    """For plain HTTP, so it loads no certificates: that would take longer than most requests."""
+    return httpx2.Client(verify=False, trust_env=False, **options)
+
+
+def answers(url):
+    """Whether a server is up and well at this address."""
+    with suppress(httpx2.TransportError), http_client() as client:
+        return client.get(url).is_success
+    return False
 
 
 @contextmanager

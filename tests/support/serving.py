@@ -3,14 +3,13 @@
 import os
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx2
 import psutil
 
-from support.servers import free_port
+from support.servers import answers, free_port, http_client
 from support.waiting import wait_for
 
 COMMAND = [sys.executable, "-m", "citewell_cli"]
@@ -37,13 +36,11 @@ class Server:
     def client(self):
         """Calls paths under /api/v1 as the administrator."""
         headers = {"Authorization": f"Bearer {self.token}"}
-        return httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=180)
+        return http_client(base_url=f"{self.url}/api/v1", headers=headers, timeout=180)
 
     def is_healthy(self):
         assert self.process.poll() is None, self.log.read_text()
-        with suppress(httpx2.TransportError):
-            return httpx2.get(f"{self.url}/api/v1/health").status_code == 200
-        return False
+        return answers(f"{self.url}/api/v1/health")
 
 
 @contextmanager

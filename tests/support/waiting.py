@@ -3,8 +3,9 @@ import time
 
 def wait_for(condition, seconds=60):
     """Polls until `condition()` is truthy, and returns what it gave."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.005
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still not true after {seconds} s: {condition}"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(pause * 1.2, 0.1)  # A long wait leaves the processor to what it waits for.
     return result

@@ -8,11 +8,10 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-import httpx2
 import pytest
 
 from support.needs import need
-from support.servers import free_port
+from support.servers import answers, free_port
 from support.waiting import wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -27,8 +26,7 @@ def real_model(tmp_path, monkeypatch):
 
     def is_up():
         assert server.poll() is None, log.read_text()
-        with suppress(httpx2.TransportError):
-            return httpx2.get(f"http://127.0.0.1:{port}/health").is_success
+        return answers(f"http://127.0.0.1:{port}/health")
 
     with log.open("w") as output:
         server = subprocess.Popen(
