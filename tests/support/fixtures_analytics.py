@@ -37,7 +37,10 @@ def past_turn(installation, admin_id):
                 at = {"conversation_id": conversation.id, "number": conversation.message_count}
                 return stored(Message(**at, **message)).id
 
-            sources = [TurnSource(source_ref=ref, cited=ref in cited) for ref in (*cited, *found)]
+            sources = [
+                TurnSource(source_ref=ref, project_id=facts["project_id"], cited=ref in cited)
+                for ref in (*cited, *found)
+            ]
             turn = AgentTurn(
                 question_id=say(role="user", text=question),
                 answer_id=say(role="assistant", text="Because.", feedback=feedback),

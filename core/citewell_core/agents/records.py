@@ -103,12 +103,15 @@ class TurnSource(Record):
     """A source of which the model was shown a passage."""
 
     __tablename__ = "agent_turn_sources"
+    __table_args__ = (Index(None, "source_ref", "project_id", "question_id"),)
 
     question_id: Mapped[str] = mapped_column(
         ForeignKey(AgentTurn.question_id, ondelete="CASCADE"), primary_key=True
     )
-    source_ref: Mapped[str] = mapped_column(primary_key=True, index=True)
+    source_ref: Mapped[str] = mapped_column(primary_key=True)
     """No foreign key: what came from a restricted source stays hidden once that is deleted."""
+    project_id: Mapped[str]
+    """The turn's, so that a project's turns on a closed source are found without reading others."""
     cited: Mapped[bool]
     carried: Mapped[bool] = mapped_column(default=False)
     """The turn did not retrieve it, but was given text from a conversation that had."""

@@ -42,7 +42,8 @@ def list_agent_conversations(
         .where(Conversation.id.in_(of_people.with_only_columns(AgentTurn.conversation_id)))
         .order_by(Conversation.updated_at.desc(), Conversation.id)
     )
-    return paginate(ctx.db, query, paging, lambda conversation: _view(ctx, conversation))
+    page = paginate(ctx.db, query, paging, lambda conversation: conversation)
+    return Page(items=_views(ctx, page.items), total=page.total)
 
 
 def read_agent_conversation(
@@ -59,8 +60,8 @@ def read_agent_conversation(
         if message.role is Speaker.USER and message.id not in recorded:
             break
         shown.append(message)
-    conversation = ctx.db.get_one(Conversation, conversation_id)
-    return Transcript(**dict(_view(ctx, conversation)), messages=view_messages(ctx, shown))
+    [view] = _views(ctx, [ctx.db.get_one(Conversation, conversation_id)])
+    return Transcript(**dict(view), messages=view_messages(ctx, shown))
 
 
 def _turns(ctx: Context, project_id: str, agent_id: str) -> Select[AgentTurn]:
@@ -68,18 +69,17 @@ def _turns(ctx: Context, project_id: str, agent_id: str) -> Select[AgentTurn]:
     return select(AgentTurn).where(AgentTurn.agent_id == agent_id, reviewable(ctx, project_id))
 
 
-def _view(ctx: Context, conversation: Conversation) -> ReviewedConversation:
-    turn, username = ctx.db.execute(
-        select(AgentTurn, User.username)
+def _views(ctx: Context, conversations: list[Conversation]) -> list[ReviewedConversation]:
+    turns = ctx.db.execute(
+        select(AgentTurn.conversation_id, AgentTurn.channel, AgentTurn.revision, AgentTurn.trial)
+        .add_columns(User.username)
         .join(User)
-        .where(AgentTurn.conversation_id == conversation.id)
-        .order_by(AgentTurn.created_at.desc())
-        .limit(1)
-    ).one()
-    return ReviewedConversation(
-        **dict(ConversationView.model_validate(conversation)),
-        username=username,
-        channel=turn.channel,
-        revision=turn.revision,
-        trial=turn.trial,
+        .where(AgentTurn.conversation_id.in_([each.id for each in conversations]))
+        .order_by(AgentTurn.created_at)
     )
+    last = {turn.conversation_id: turn._asdict() for turn in turns}
+    return [
+        ReviewedConversation(**dict(ConversationView.model_validate(each)), **last[each.id])
+        for each in conversations
+        if each.id in last  # Unless it was deleted just now.
+    ]

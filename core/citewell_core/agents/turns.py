@@ -9,7 +9,7 @@ from citewell_core.agents.records import AgentRevision, AgentTurn, TurnSource, U
 from citewell_core.context import Context
 from citewell_core.conversations.records import Conversation, Message, Speaker
 from citewell_core.database import upsert
-from citewell_core.sources.derived import shuts_out_of
+from citewell_core.sources.derived import closed_refs
 
 TEST_CHANNEL = "test"
 
@@ -48,7 +48,12 @@ def record_turn(
             output_tokens=sum(answer.output_tokens or 0 for answer in answers),
             citation_count=len(citations),
             sources=[
-                TurnSource(source_ref=ref, cited=ref in cited, carried=ref not in retrieved)
+                TurnSource(
+                    source_ref=ref,
+                    project_id=revision.agent.project_id,
+                    cited=ref in cited,
+                    carried=ref not in retrieved,
+                )
                 for ref in retrieved | carried
             ],
         )
@@ -89,7 +94,7 @@ def reviewable(ctx: Context, project_id: str) -> ColumnElement[bool]:
     hidden = (
         select(other.conversation_id)
         .join(TurnSource, TurnSource.question_id == other.question_id)
-        .where(other.project_id == project_id)
-        .where(shuts_out_of(ctx.actor, project_id, TurnSource.source_ref))
+        .where(TurnSource.project_id == project_id)
+        .where(TurnSource.source_ref.in_(closed_refs(ctx.actor, project_id)))
     )
     return and_(AgentTurn.project_id == project_id, AgentTurn.conversation_id.not_in(hidden))

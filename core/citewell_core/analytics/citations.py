@@ -106,5 +106,7 @@ def count_rows(ctx: Context, rows: Rows) -> int:
 
 
 def _page(ctx: Context, rows: Rows, paging: PagedSelection, view: type[Item]) -> Page[Item]:
-    shown = ctx.db.execute(rows.offset(paging.offset).limit(paging.limit))
-    return Page(items=[*map(view.model_validate, shown)], total=count_rows(ctx, rows))
+    counted = rows.add_columns(func.count().over().label("total"))  # Spares a second pass.
+    shown = ctx.db.execute(counted.offset(paging.offset).limit(paging.limit)).all()
+    total = shown[0].total if shown else count_rows(ctx, rows)
+    return Page(items=[*map(view.model_validate, shown)], total=total)

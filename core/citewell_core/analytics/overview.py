@@ -82,10 +82,9 @@ def _usage(turns: Subquery) -> list[Label[Any]]:
 def _latencies(db: Session, scope: Scope) -> dict[str, int | None]:
     """Percentiles by nearest rank."""
     timed = (scope.turns, AgentTurn.completed, AgentTurn.latency_ms.is_not(None))
-    count = db.execute(select(func.count(AgentTurn.question_id)).where(*timed)).scalar_one()
-    ranked = select(AgentTurn.latency_ms).where(*timed).order_by(AgentTurn.latency_ms).limit(1)
+    ranked = db.scalars(select(AgentTurn.latency_ms).where(*timed).order_by("latency_ms")).all()
     return {
-        name: db.scalar(ranked.offset(math.ceil(count * percent / 100) - 1)) if count else None
+        name: ranked[math.ceil(len(ranked) * percent / 100) - 1] if ranked else None
         for name, percent in (("median_latency_ms", 50), ("p95_latency_ms", 95))
     }
 
@@ -105,6 +104,9 @@ def _evaluations(db: Session, scope: Scope) -> list[EvaluationFigures]:
         .group_by(Evaluation.id, Evaluation.name)
         .order_by(Evaluation.name, Evaluation.id)
     )
+    found = db.execute(outcomes).all()
+    if not found:
+        return []
     # An element keeps its figures across revisions for as long as it keeps its name and type.
     element = (result.evaluation_id, value.element, value.type)
     values = select(*element).join(value, value.result_id == result.id).where(in_scope)
@@ -117,14 +119,15 @@ def _evaluations(db: Session, scope: Scope) -> list[EvaluationFigures]:
             means.order_by(func.min(value.position), value.element)
         )
     }
-    for owner, name, kind, choice, count in db.execute(
-        choices.group_by(*element, value.text).order_by(func.count().desc(), value.text)
-    ):
-        if figures := elements.get((owner, name, kind)):  # Unless it was filled in just now.
-            figures.choices[choice] = count
+    if any(each.type is ElementType.CHOICE for each in elements.values()):
+        for owner, name, kind, choice, count in db.execute(
+            choices.group_by(*element, value.text).order_by(func.count().desc(), value.text)
+        ):
+            if figures := elements.get((owner, name, kind)):  # Unless it was filled in just now.
+                figures.choices[choice] = count
     return [
         EvaluationFigures(
             **row._asdict(), elements=[each for key, each in elements.items() if key[0] == row.id]
         )
-        for row in db.execute(outcomes)
+        for row in found
     ]

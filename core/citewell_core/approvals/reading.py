@@ -1,7 +1,7 @@
 """Lists and shows publication requests, which are for editors since they show drafts."""
 
 from sqlalchemy import select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import contains_eager, selectinload
 
 from citewell_core.agents.access import require_revision
 from citewell_core.agents.diffs import diff_revisions
@@ -24,7 +24,7 @@ from citewell_core.schema import Page, paginate
 _LATEST_FIRST = (
     select(Approval)
     .join(Agent)
-    .options(selectinload(Approval.steps))
+    .options(contains_eager(Approval.agent), selectinload(Approval.steps))
     .order_by(Approval.created_at.desc(), Approval.id)
 )
 

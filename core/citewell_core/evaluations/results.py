@@ -25,18 +25,26 @@ def list_results(
         .where(reviewable(ctx, project_id))
         .order_by(EvaluationResult.created_at.desc())
     )
-    return paginate(ctx.db, query, paging, lambda result: _view(ctx, result))
+    page = paginate(ctx.db, query, paging, lambda result: result)
+    turns = ctx.db.execute(
+        select(Message.id, AgentTurn.agent_id, Message.text)
+        .join(Message, Message.id == AgentTurn.question_id)
+        .where(AgentTurn.question_id.in_({result.question_id for result in page.items}))
+    )
+    asked = {question_id: (agent_id, text) for question_id, agent_id, text in turns}
+    views = [_view(r, *asked[r.question_id]) for r in page.items if r.question_id in asked]
+    return Page(items=views, total=page.total)
 
 
-def _view(ctx: Context, result: EvaluationResult) -> EvaluationResultView:
+def _view(result: EvaluationResult, agent_id: str, question: str) -> EvaluationResultView:
     return EvaluationResultView(
         id=result.id,
         revision=result.revision,
         state=result.state,
         error=result.error,
-        agent_id=ctx.db.get_one(AgentTurn, result.question_id).agent_id,
+        agent_id=agent_id,
         conversation_id=result.conversation_id,
-        question=ctx.db.get_one(Message, result.question_id).text[:_QUESTION_SHOWN],
+        question=question[:_QUESTION_SHOWN],
         values=[*map(_filled, result.values)],
         created_at=result.created_at,
     )

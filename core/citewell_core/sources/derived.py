@@ -2,7 +2,17 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Select, SQLColumnExpression, exists, literal, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Select,
+    SQLColumnExpression,
+    exists,
+    literal,
+    or_,
+    select,
+    union_all,
+)
 from sqlalchemy.orm import Session
 
 from citewell_core.database import upsert
@@ -17,16 +27,25 @@ RESTRICTED = exists().where(
 """A condition on `Source`."""
 
 
-def shuts_out_of(
-    actor: Actor, project_id: str, ref: SQLColumnExpression[str]
-) -> ColumnElement[bool]:
-    """The actor may not read this source in this project, or it was restricted when deleted."""
-    if actor.is_superuser:
-        return literal(False)
+def closed_refs(
+    actor: Actor, project_id: str, only: SQLColumnExpression[str] | None = None
+) -> CompoundSelect[str]:
+    """The sources that the actor may not read in this project, or that were restricted when
+    deleted. `only` is a column of an enclosing query, to look up instead of listing them all."""
     hidden = select(Source.ref).where(
         Source.state != SourceState.DELETED, ~readable(actor, project_id)
     )
-    return or_(ref.in_(hidden.correlate(None)), ref.in_(select(RestrictedTombstone.source_ref)))
+    deleted = select(RestrictedTombstone.source_ref)
+    if only is not None:
+        hidden = hidden.where(Source.ref == only)
+        deleted = deleted.where(RestrictedTombstone.source_ref == only)
+    return union_all(hidden.correlate_except(Source), deleted.correlate_except(RestrictedTombstone))
+
+
+def shuts_out_of(
+    actor: Actor, project_id: str, ref: SQLColumnExpression[str]
+) -> ColumnElement[bool]:
+    return literal(False) if actor.is_superuser else closed_refs(actor, project_id, ref).exists()
 
 
 def restricted_among(db: Session, refs: Collection[str] | Select[str]) -> set[str]:

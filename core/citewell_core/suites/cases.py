@@ -22,7 +22,8 @@ from citewell_core.suites.schemas import (
 
 def list_cases(ctx: Context, project_id: str, suite_id: str, paging: Paging) -> Page[CaseView]:
     suite = require_suite(ctx, project_id, suite_id)
-    return paginate(ctx.db, visible_cases(ctx, suite), paging, lambda case: _view(ctx, suite, case))
+    page = paginate(ctx.db, visible_cases(ctx, suite), paging, lambda case: case)
+    return Page(items=_views(ctx, suite, page.items), total=page.total)
 
 
 def get_case(ctx: Context, project_id: str, suite_id: str, case_id: str) -> CaseView:
@@ -101,10 +102,17 @@ def _require_case(ctx: Context, suite: Suite, case_id: str) -> Case:
 
 
 def _view(ctx: Context, suite: Suite, case: Case) -> CaseView:
-    names = readable_names(ctx, suite.project_id, [case.source_ref] if case.source_ref else [])
-    return CaseView(
-        **dict(CaseContent.model_validate(case)),
-        id=case.id,
-        version=case.version,
-        source_name=names.get(case.source_ref or ""),
-    )
+    return _views(ctx, suite, [case])[0]
+
+
+def _views(ctx: Context, suite: Suite, cases: list[Case]) -> list[CaseView]:
+    names = readable_names(ctx, suite.project_id, {c.source_ref for c in cases if c.source_ref})
+    return [
+        CaseView(
+            **dict(CaseContent.model_validate(case)),
+            id=case.id,
+            version=case.version,
+            source_name=names.get(case.source_ref or ""),
+        )
+        for case in cases
+    ]

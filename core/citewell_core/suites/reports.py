@@ -1,6 +1,7 @@
 """Scores a run and compares it with the one before, over what the caller may see of both."""
 
 from collections.abc import Collection
+from functools import cache, partial
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -43,7 +44,13 @@ _Outcomes = dict[tuple[str, int], _Outcome]
 def list_runs(ctx: Context, project_id: str, suite_id: str, paging: Paging) -> Page[RunSummary]:
     require_suite(ctx, project_id, suite_id)
     runs = NEWEST_RUNS.where(SuiteRun.suite_id == suite_id)
-    return paginate(ctx.db, runs, paging, lambda run: summarise(ctx, run))
+    outcomes_of = cache(partial(_outcomes, ctx))  # Most runs are also the next one's previous.
+
+    def view(run: SuiteRun) -> RunSummary:
+        previous = _previous_run(ctx, run)
+        return _summary(ctx, run, outcomes_of(run), outcomes_of(previous) if previous else None)
+
+    return paginate(ctx.db, runs, paging, view)
 
 
 def get_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> RunSummary:
@@ -150,22 +157,26 @@ def _outcomes(ctx: Context, run: SuiteRun) -> _Outcomes:
         ).where(CaseResult.run_id == run.id, ~result_is_hidden(ctx, run.suite, of_answer=False))
     )
     return {
-        (row.case_id, row.version): _Outcome(
-            done=row.done,
-            searched=row.done and row.source_ref is not None,
-            rank=row.rank,
-            verdict=None if row.withheld else row.verdict,
-            withheld=row.withheld,
+        (case_id, version): _Outcome(
+            done=done,
+            searched=done and source_ref is not None,
+            rank=rank,
+            verdict=None if withheld else verdict,
+            withheld=withheld,
         )
-        for row in rows
+        for case_id, version, done, source_ref, rank, verdict, withheld in rows
     }
 
 
 def _previous(ctx: Context, run: SuiteRun) -> _Outcomes | None:
-    """Of the last finished run that looked as deep: with fewer passages, ranks would drop out."""
-    alike = NEWEST_RUNS.filter_by(suite_id=run.suite_id, top_k=run.top_k, state=RunState.FINISHED)
-    previous = ctx.db.scalar(alike.where(SuiteRun.created_at < run.created_at).limit(1))
+    previous = _previous_run(ctx, run)
     return _outcomes(ctx, previous) if previous else None
+
+
+def _previous_run(ctx: Context, run: SuiteRun) -> SuiteRun | None:
+    """The last finished run that looked as deep: with fewer passages, ranks would drop out."""
+    alike = NEWEST_RUNS.filter_by(suite_id=run.suite_id, top_k=run.top_k, state=RunState.FINISHED)
+    return ctx.db.scalar(alike.where(SuiteRun.created_at < run.created_at).limit(1))
 
 
 def _scores(outcomes: Collection[_Outcome]) -> Scores:
