@@ -13,6 +13,7 @@ from citewell_knowledge.errors import KnowledgeError
 from citewell_knowledge.index.types import IndexedBuild, Scope
 
 ABOUT_TERMS = 100  # Every chunk of a source carries them.
+HEADING_REPEATS = 2  # A word of the nearest heading says more than one of the text.
 
 
 class ChunkKey(NamedTuple):
@@ -94,10 +95,11 @@ def keyword_fields(build: IndexedBuild) -> Iterator[dict[str, str]]:
     }
     for chunk in build.chunks:
         chunk_words = words(chunk.text)
+        heading = words("".join(chunk.section[-1:]))
         yield {
             **of_source,
-            Field.STEMS: " ".join(stems(chunk_words, language)),
+            Field.STEMS: " ".join(stems(chunk_words + HEADING_REPEATS * heading, language)),
             Field.PAIRS: " ".join(pairs(chunk_words, language)),
             Field.WORDS: " ".join(chunk_words),
-            Field.PAGE: str(chunk.page or ""),
+            Field.PAGE: " ".join(str(page) for page in (chunk.page, *chunk.printed_pages) if page),
         }

@@ -59,6 +59,7 @@ def documents(build: IndexedBuild) -> Iterator[dict[str, Any]]:
                 **build.origin,
                 **chunk_metadata(chunk),
                 "sectionPath": chunk.section,
+                "printedPages": chunk.printed_pages,
                 "knowledgeRef": build.source_ref,
                 "projectRef": build.project_ref,
                 "buildId": build.id,
@@ -70,9 +71,8 @@ def documents(build: IndexedBuild) -> Iterator[dict[str, Any]]:
 
 def chunk_of(source: Mapping[str, Any]) -> Chunk:
     metadata = source["metadata"]
-    return _CHUNK.validate_python(
-        {**metadata, "text": source["content"], "section": metadata["sectionPath"]}
-    )
+    renamed = {"section": metadata["sectionPath"], "printed_pages": metadata["printedPages"]}
+    return _CHUNK.validate_python({**metadata, **renamed, "text": source["content"]})
 
 
 def document_id(key: ChunkKey) -> str:
