@@ -74,9 +74,11 @@ def watch(process: psutil.Popen) -> tuple[int, float]:
     """Waits for the process. Returns its family's peak memory, and the CPU seconds it used."""
     peak, used = 0, {}
     while process.poll() is None:
-        peak = max(peak, memory_megabytes(process))
-        used.update(_each(process, _own_cpu_seconds))
-        time.sleep(0.25)
+        now = _each(process, lambda each: (each.memory_info().rss, sum(each.cpu_times()[:2])))
+        peak = max(peak, sum(memory for memory, _ in now.values()) >> 20)
+        used.update({pid: seconds for pid, (_, seconds) in now.items()})
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.5)
     return peak, sum(used.values())
 
 
@@ -88,10 +90,6 @@ def memory_megabytes(process: psutil.Process) -> int:
 def cpu_seconds(process: psutil.Process) -> float:
     """Of the family, including those of its members that have ended."""
     return sum(_each(process, lambda each: sum(each.cpu_times()[:4])).values())
-
-
-def _own_cpu_seconds(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
 
 
 def _each(process: psutil.Process, measure) -> dict:

@@ -8,8 +8,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, or_, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    true,
+    update,
+)
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, aliased
 
@@ -47,7 +59,7 @@ ANYTHING = Appetite()
 
 
 def claimable(*conditions: ColumnElement[bool]) -> Select[Revision]:
-    return _claimable().where(Revision.not_before <= now(), *conditions)
+    return _claimable().where(*conditions)
 
 
 @cache
@@ -55,6 +67,7 @@ def _claimable() -> Select[Revision]:
     earlier = aliased(Revision)
     return select(Revision).where(
         IS_OPEN,
+        Revision.not_before <= bindparam(None, callable_=now, type_=Revision.not_before.type),
         ~exists().where(Lease.subject == Revision.source_ref),
         ~exists().where(
             earlier.source_ref == Revision.source_ref,
@@ -84,25 +97,28 @@ def claim(installation: Installation, holder: str, appetite: Appetite = ANYTHING
 
 
 def _most_urgent(db: Session, appetite: Appetite) -> Lease | None:
-    def first(query: Select[Revision]) -> Lease | None:
-        found = db.scalar(query.limit(1))
-        if found is None:
-            return None
-        return Lease(subject=found.source_ref, run_id=str(uuid.uuid4()), revision_id=found.id)
+    for query in _in_order_of_urgency(appetite):
+        match db.scalar(query):
+            case Revision() as found:
+                run_id = str(uuid.uuid4())
+                return Lease(subject=found.source_ref, run_id=run_id, revision_id=found.id)
+            case RequestedRun() as run:
+                return Lease(subject=run.subject, run_id=run.run_id)
+    return None
 
-    def requested() -> Lease | None:
-        run = db.scalar(claimable_runs().order_by(RequestedRun.created_at).limit(1))
-        return Lease(subject=run.subject, run_id=run.run_id) if run else None
 
+@cache
+def _in_order_of_urgency(appetite: Appetite) -> list[Select[Any]]:
+    """Built once, which costs more than running them."""
     if appetite.max_bytes is not None:
         # Newest first, so that one upload passes a flood of them. The other workers go in order.
-        return first(claimable(appetite.condition).order_by(Revision.created_at.desc()))
-    return (
-        first(claimable(Revision.bulk.is_(False)).order_by(Revision.created_at))
-        or requested()
+        return [claimable(appetite.condition).order_by(Revision.created_at.desc()).limit(1)]
+    return [
+        claimable(Revision.bulk.is_(False)).order_by(Revision.created_at).limit(1),
+        claimable_runs().order_by(RequestedRun.created_at).limit(1),
         # Largest first, so that no core is left alone with a large file at the end.
-        or first(claimable(Revision.bulk.is_(True)).order_by(Revision.size.desc()))
-    )
+        claimable(Revision.bulk.is_(True)).order_by(Revision.size.desc()).limit(1),
+    ]
 
 
 def take(installation: Installation, db: Session, lease: Lease) -> bool:
