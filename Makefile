@@ -28,7 +28,7 @@ bench: .venv/installed-dev .peer/installed ## SETS are question sets: see docs/p
 
 lock: $(BIN)/uv ## Pin every dependency again, after a change to pyproject.toml.
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
-		--group model-server --no-header --no-annotate --output-file constraints.txt pyproject.toml
+		--group model-server --group bench --no-header --no-annotate --output-file constraints.txt pyproject.toml
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
