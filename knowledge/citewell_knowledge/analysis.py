@@ -40,6 +40,17 @@ _ENGLISH_STOP_WORDS = """
     its me many much my our please s she should so t than them those us we were what when where
     which who whom whose why would you your
 """
+# Snowball only strips endings, so it never joins these plurals to their singulars.
+_ENGLISH_PLURALS = """
+    analyses:analysis antennae:antenna appendices:appendix axes:axis bacteria:bacterium buses:bus
+    children:child crises:crisis criteria:criterion curricula:curriculum diagnoses:diagnosis
+    feet:foot formulae:formula fungi:fungus gases:gas halves:half hypotheses:hypothesis
+    indices:index knives:knife larvae:larva loci:locus matrices:matrix maxima:maximum men:man
+    metastases:metastasis mice:mouse minima:minimum nuclei:nucleus parentheses:parenthesis
+    phenomena:phenomenon quizzes:quiz radii:radius shelves:shelf spectra:spectrum stimuli:stimulus
+    syllabi:syllabus teeth:tooth theses:thesis vertices:vertex wives:wife women:woman
+"""
+_ENGLISH_SINGULARS = dict(pair.split(":") for pair in _ENGLISH_PLURALS.split())
 # Where no stemmer exists, a word's beginning stands in for its stem.
 _PREFIX_LENGTH = 6
 _LONGEST_WORD = 64
@@ -132,7 +143,9 @@ def _stem(word: str, language: str) -> str:
         return word
     if language not in _WITH_STEMMER:
         return word[:_PREFIX_LENGTH]
-    return "".join(_stemmer(_WITH_STEMMER[language]).analyze(word)) or word
+    name = _WITH_STEMMER[language]
+    regular = _ENGLISH_SINGULARS.get(word, word) if name == "english" else word
+    return "".join(_stemmer(name).analyze(regular)) or word
 
 
 @cache

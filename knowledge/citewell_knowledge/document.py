@@ -72,3 +72,10 @@ class Chunk:
     boxes: tuple[Box, ...] = ()
     sheet: str | None = None
     rows: tuple[int, int] | None = None  # The first and last sheet row.
+    printed_pages: tuple[int, ...] = ()  # The numbers printed on its page, where they differ.
+
+    @property
+    def text_to_embed(self) -> str:
+        """With the two nearest headings only. The outer ones are the same for many chunks."""
+        outer = "".join(name + SECTION_SEPARATOR for name in self.section[:-2])
+        return self.text.removeprefix(outer)

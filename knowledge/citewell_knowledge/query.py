@@ -9,24 +9,38 @@ from citewell_knowledge.analysis import is_stop_word, is_unspaced, pairs, stems,
 from citewell_knowledge.index.base import Field
 
 FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.15}
-PAIR_WEIGHT = 0.3
-PAGE_WEIGHT = 3.0
+PAIR_WEIGHT = 0.6
+PAGE_WEIGHT = 6.0
+# For words that say little of the subject: "the name mentioned in this report", or a lone "4".
+MINOR_WEIGHT = 0.3
 # What surrounds a question is mostly background, or says how to answer.
 ASIDE_WEIGHT = 0.7
 MOST_TERMS = 600  # Elasticsearch may refuse more than 1,024 clauses.
 MOST_LITERALS = 5
 MOST_PAGES = 10
 
+_FRAMING_WORDS = """
+    according answer appear appears article contain contained contains described document included
+    kind kinds listed mentioned name names number page pages paper presented provided report show
+    shown shows slide slides stated total type types written
+"""
+_FRAMING = frozenset(_FRAMING_WORDS.split())
+_CARDINALS = "one|two|three|four|five|six|seven|eight|nine|ten"
+_ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
+
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?![a-z0-9])")
 _ACRONYM = re.compile(r"\b[A-Z]{2,3}\b")
-_QUOTED = re.compile(r'["“„«「『]([^"“”„«»「」『』]+)["”“»」』]')
+_QUOTED = re.compile(r'["“„«「『`]([^"“”„«»「」『』`]+)["”“»」』`]')
 _TOKEN = re.compile(r"[0-9A-Za-z]+(?:[-_./:,'][0-9A-Za-z]+)*")
 _PAGES = re.compile(
     r"(?:\b(?:pages?|slides?|pp?\.|seiten?|p[áa]ginas?|стр\.|страниц\w)\W{0,2}|第(?=\d+\s?页))"
     r"(\d{1,5})(?:\s?[-–]\s?(\d{1,5}))?",
     re.IGNORECASE,
 )
-_FIRST_PAGE = re.compile(r"\b(?:first|front|cover|title) (?:page|slide)\b", re.IGNORECASE)
+_SPELT_PAGE = re.compile(rf"\b(?:(?:page|slide) ({_CARDINALS})|({_ORDINALS}) (?:page|slide))\b")
+_COVER = re.compile(
+    r"\b(?:(?:front|cover|title) (?:page|slide)\b|on the (?:front )?cover\b(?! \w))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +73,7 @@ def read_query(text: str, languages: Collection[str]) -> Query:
     for sentence, share in _sentences(text):
         sentence_words = [word for word in words(sentence) if word in wanted]
         for term, weight in _terms(sentence_words, languages):
-            weights.setdefault(term, share * weight)
+            weights[term] = max(weights.get(term, 0), share * weight)
     return Query(content, dict(islice(weights.items(), MOST_TERMS)), _literals(text, wanted))
 
 
@@ -72,17 +86,26 @@ def _sentences(text: str) -> list[tuple[str, float]]:
 
 
 def _terms(content: list[str], languages: list[str]) -> Iterator[tuple[tuple[Field, str], float]]:
+    shares = [MINOR_WEIGHT if _is_minor(word) else 1 for word in content]
     for field, weight in FIELD_WEIGHTS.items():
         for language in languages:
-            yield from (((field, stem), weight) for stem in stems(content, language))
+            for stem, share in zip(stems(content, language), shares, strict=True):
+                yield (field, stem), share * weight
     for language in languages:
         for pair in pairs(content, language):
             yield (Field.PAIRS, pair), 1.0 if is_unspaced(pair) else PAIR_WEIGHT
 
 
+def _is_minor(word: str) -> bool:
+    """A small number counts through its pairs; alone, it is in every list and table of contents."""
+    return word in _FRAMING or (word.isdigit() and len(word) < 3)
+
+
 def _pages(text: str) -> Iterator[int]:
-    if _FIRST_PAGE.search(text):
+    if _COVER.search(text.lower()):
         yield 1
+    for cardinal, ordinal in _SPELT_PAGE.findall(text.lower()):
+        yield 1 + (_CARDINALS if cardinal else _ORDINALS).split("|").index(cardinal or ordinal)
     for first, last in _PAGES.findall(text):
         yield from range(int(first), max(int(first), int(last or first)) + 1)
 

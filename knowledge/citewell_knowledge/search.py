@@ -1,10 +1,12 @@
 """Hybrid search: one ranking over whichever index holds the chunks."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from citewell_knowledge.analysis import stems, well_formed, words
+from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import Embedder
 from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, SearchableIndex
 from citewell_knowledge.index.types import Hit, Scope
@@ -15,6 +17,10 @@ CANDIDATES = 45  # From each ranking, beyond the hits that were asked for.
 RERANKED = 20
 COSINE_WEIGHT = 2.5  # Beside 1 for keywords; cosines differ far less between good and bad hits.
 REPEATED_PAGE_SHARE = 0.7
+# A few words match a query closely, but seldom answer it: the shortest chunks keep this share.
+SHORTEST_SHARE = 0.8
+FULL_WORDS = 80
+BYTES_PER_WORD = 6  # Roughly true of Chinese too, which has no spaces to count.
 RERANKER_SHARE = 0.5
 
 
@@ -94,7 +100,7 @@ def _lifted(scores: Scores, query: Query, holders: Sequence[Scores]) -> Scores:
     lifted = dict(scores)
     for literal, found in zip(query.literals, holders, strict=True):
         for key in found.keys() & scores.keys() if literal.leads else ():
-            lifted[key] += 1 / REPEATED_PAGE_SHARE
+            lifted[key] += 1 / (REPEATED_PAGE_SHARE * SHORTEST_SHARE)
     return lifted
 
 
@@ -110,9 +116,15 @@ def _best_hits(index: SearchableIndex, scores: Scores, count: int) -> list[Hit]:
             page = (key.build_id, chunks[key].page)
             share = REPEATED_PAGE_SHARE if chunks[key].page and page in pages else 1
             pages.add(page)
-            hits.append(Hit(*key, chunks[key], share * scores[key]))
+            hits.append(Hit(*key, chunks[key], share * _length_share(chunks[key]) * scores[key]))
         hits.sort(key=lambda hit: -hit.score)
     return hits[:count]
+
+
+def _length_share(chunk: Chunk) -> float:
+    length = len(well_formed(chunk.text).encode()) / BYTES_PER_WORD
+    fullness = min(1, math.log1p(length) / math.log(FULL_WORDS))
+    return SHORTEST_SHARE + (1 - SHORTEST_SHARE) * fullness
 
 
 def _reranked(hits: Sequence[Hit], verdicts: Sequence[float]) -> list[Hit]:

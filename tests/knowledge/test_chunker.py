@@ -161,3 +161,29 @@ def test_metadata_has_only_what_the_format_has():
 def test_text_does_not_turn_into_markdown():
     document = Document((paragraph("# of guests"), table(["a|b", "c"], [["1"]])))
     assert to_markdown(document) == "\\# of guests\n\n| a\\|b | c |\n| --- | --- |\n| 1 |  |\n"
+
+
+@pytest.mark.parametrize(
+    ("footers", "printed"),
+    [
+        (["Cover", "Page 1 of 3", "Page 2 of 3", "Page 3 of 3"], [(), (1,), (2,), (3,)]),
+        (["1", "2", "3"], [(), (), ()]),
+        (["Report 2020 | 8 9", "Report 2020 | 10 11"], [(8, 9), (10, 11)]),
+        (
+            ["Chapter 5: 71", "Chapter 5: 72", "Chapter 6: 73", "Chapter 6"],
+            [(71,), (72,), (73,), ()],
+        ),
+    ],
+)
+def test_printed_page_numbers_are_read_from_the_margins(footers, printed):
+    blocks = [
+        block
+        for page, footer in enumerate(footers, 1)
+        for block in (paragraph("Text.", page), Block(BlockKind.MARGIN, footer, page=page))
+    ]
+    assert [chunk.printed_pages for chunk in chunked(*blocks)] == printed
+
+
+def test_only_the_nearest_headings_are_embedded():
+    [chunk] = chunked(heading("A"), heading("B", 2), heading("C", 3), paragraph("x > y > z"))
+    assert chunk.text_to_embed == "B > C\nx > y > z"

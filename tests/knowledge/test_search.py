@@ -5,6 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from citewell_knowledge.document import Chunk
+from citewell_knowledge.index.base import keyword_fields
 from citewell_knowledge.passages import rank_passages
 from citewell_knowledge.query import read_query
 from citewell_knowledge.reranker import load_reranker
@@ -130,7 +131,8 @@ def test_a_number_keeps_a_place_among_better_sounding_hits(ranked):
 
 def test_a_quoted_phrase_comes_first(ranked):
     texts = ["Notice period: the period of notice is a month.", "Grass grew; a period notice hung."]
-    assert ranked('How long is the "period notice"?', texts)[0] == texts[1]
+    for phrase in ('"period notice"', "«period notice»", "`period notice`"):
+        assert ranked(f"How long is the {phrase}?", texts)[0] == texts[1]
 
 
 def test_a_query_of_stop_words_still_searches(ranked):
@@ -155,12 +157,45 @@ def test_a_page_is_repeated_only_for_want_of_a_good_other(ranked):
     assert chunks[3].text not in hits
 
 
-@pytest.mark.parametrize(("asked", "page"), [("page 7", 7), ("p. 12", 12), ("the cover page", 1)])
-def test_a_named_page_is_lifted(embedder, asked, page):
-    build = make_build(
-        "a", [Chunk("A chart of sales.", page=n) for n in range(20, 0, -1)], embedder
+def test_a_named_page_is_lifted(searching, embedder):
+    chunks = [Chunk("A chart of sales.", page=n, printed_pages=(n + 40,)) for n in range(20, 0, -1)]
+    find = searching(make_build("a", chunks, embedder))
+    pages = {"page 7": 7, "p. 12": 12, "Page Two": 2, "the third slide": 3, "page 45": 5}
+    for asked, page in {
+        **pages,
+        "the cover page": 1,
+        "the cover?": 1,
+        "the cover of it": 20,
+    }.items():
+        assert find(f"the chart on {asked}", 1)[0].chunk == chunks[20 - page]
+
+
+def test_a_heading_counts_for_more_than_a_mention():
+    chunks = [
+        Chunk("Storage\nThe warranty is void if it freezes.", ("Storage",)),
+        Chunk("Warranty\nThe storage is void if it freezes.", ("Warranty",)),
+    ]
+    build = make_build("a", chunks)
+    assert [fields["stems"].count("warranti") for fields in keyword_fields(build)] == [1, 3]
+
+
+def test_a_bare_label_gives_way_to_a_passage(ranked):
+    passage = (
+        "Parental leave lasts sixteen weeks at full pay. Ask for parental leave a month ahead, and "
+        "agree with your manager on who takes over your work while you are away on leave."
     )
-    assert rank_passages(embedder, f"the chart on {asked}", [build], 1)[0].chunk.page == page
+    assert ranked("how long is parental leave?", ["Parental leave", passage])[0] == passage
+
+
+def test_irregular_plurals_match_their_singulars():
+    plural, singular = (read_query(q, ["en"]) for q in ("appendices quizzes", "appendix quiz"))
+    assert plural.weights == singular.weights
+
+
+def test_words_that_only_frame_a_question_weigh_little():
+    weights = read_query("Which voltage is mentioned in table 4?", ["en"]).weights
+    assert weights["stems", "mention"] == weights["stems", "4"] < weights["stems", "voltag"]
+    assert weights["pairs", "tabl_4"] > weights["stems", "4"]
 
 
 def test_nothing_is_found_for_words_that_neither_ranking_knows(ranked):

@@ -115,7 +115,7 @@ class Library:
         for build in reading.builds:
             if self._closed:
                 return reading.builds
-            texts = [chunk.text for chunk in build.chunks]
+            texts = [chunk.text_to_embed for chunk in build.chunks]
             content = repr((reading.embedder.spec, build.name, texts))
             key = hashlib.sha256(content.encode()).hexdigest()
             kept[key] = (

@@ -132,9 +132,9 @@ class _Reader:
         vectors = (
             {c.text: v for c, v in zip(last.chunks, last.vectors, strict=True)} if last else {}
         )
-        if new := list({chunk.text: None for chunk in chunks if chunk.text not in vectors}):
+        if new := {each.text: each.text_to_embed for each in chunks if each.text not in vectors}:
             name = title if source.name == source.url else source.name
-            vectors.update(zip(new, embedder.embed_passages(name, new), strict=True))
+            vectors.update(zip(new, embedder.embed_passages(name, [*new.values()]), strict=True))
         stacked = np.stack([vectors[chunk.text] for chunk in chunks])
         return LivePage(answer.validators, title, detect_language(chunks), chunks, stacked)
 

@@ -5,9 +5,11 @@ group into sentences and rows that each fit, and `packing` fills chunks with the
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from citewell_knowledge.chunker.packing import pack
+from citewell_knowledge.chunker.page_numbers import printed_numbers
 from citewell_knowledge.chunker.pieces import Piece, Room, text_pieces
 from citewell_knowledge.chunker.sections import Section, group_sections
 from citewell_knowledge.chunker.tables import table_pieces
@@ -30,7 +32,12 @@ def chunk_document(
     blocks = (b for b in document.blocks if keep_margins or b.kind is not BlockKind.MARGIN)
     sections = group_sections(blocks, room.share(_PATH_SHARE))
     adds_up = _counts_add_up(window)
-    return [chunk for section in sections for chunk in _chunk_section(section, room, adds_up)]
+    printed = printed_numbers(document.blocks)
+    return [
+        replace(chunk, printed_pages=printed.get(chunk.page or 0, ()))
+        for section in sections
+        for chunk in _chunk_section(section, room, adds_up)
+    ]
 
 
 def _counts_add_up(window: TokenWindow) -> bool:

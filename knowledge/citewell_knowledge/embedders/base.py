@@ -37,6 +37,9 @@ class ModelWindow(TokenWindow, Protocol):
     def readable(self, text: str) -> str:
         """The part of a text that the model is given."""
 
+    def abridged(self, passage: str) -> str:
+        """The same for a passage, which can spare more than a query."""
+
     def label(self, source_name: str) -> str:
         """What precedes each of a source's chunks, in the room that is set aside for it."""
 

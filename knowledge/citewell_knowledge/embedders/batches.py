@@ -13,7 +13,7 @@ def model_inputs(
     label = window.label(source_name)
     for start in range(0, len(texts), batch_size):
         batch = texts[start : start + batch_size]
-        yield [f"{label}\n{window.readable(text)}".strip() for text in batch]
+        yield [f"{label}\n{window.abridged(text)}".strip() for text in batch]
 
 
 def gather(

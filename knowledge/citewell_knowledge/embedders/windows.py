@@ -21,6 +21,8 @@ _FOREIGN = regex.compile(r"(?V1)[\p{L}--\p{Latin}][[\p{L}\p{M}]--\p{Latin}]+")
 _SPELT_OUT = regex.compile(r"(?V1)[\p{L}--[\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}]]{2,6}")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _FIGURES = re.compile(r"(?: \d+\b){3,}")
+_FILLERS = frozenset({"the", "a", "an", "is", "are", "was", "were", "be", "been"})
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class TokenizerWindow:
@@ -54,6 +56,11 @@ class TokenizerWindow:
         latin = text if text.isascii() else _FOREIGN.sub(" ", text)
         return _FIGURES.sub("", " " + " ".join(_WORD.findall(latin))).strip()
 
+    def abridged(self, passage: str) -> str:
+        """Nor articles, forms of "be" and numbers other than years, which hardly move a vector."""
+        text = self.readable(passage)
+        return " ".join(filter(_carries_meaning, text.split())) if self._english else text
+
     def label(self, source_name: str) -> str:
         name = self.readable(readable_name(source_name))
         offsets = self._tokenizer.encode(name, add_special_tokens=False).offsets
@@ -78,8 +85,17 @@ class ByteWindow:
     def readable(self, text: str) -> str:
         return text.encode(errors="replace")[: self.size].decode(errors="ignore")
 
+    def abridged(self, passage: str) -> str:
+        return self.readable(passage)
+
     def label(self, source_name: str) -> str:
         return readable_name(source_name)[: self._NAME_CHARACTERS]
+
+
+def _carries_meaning(word: str) -> bool:
+    if word.isdigit():
+        return bool(_YEAR.fullmatch(word))
+    return word == "A" or word.lower() not in _FILLERS  # Vitamin A, Appendix A
 
 
 def _max_tokens(model: str) -> int:
