@@ -27,6 +27,10 @@ def test_a_printed_token_gets_what_the_search_command_prints(client_of, upload, 
     )
     assert json.loads(citewell("search", "opening", "--json").stdout) == response.json()
     assert "1. hours.txt" in citewell("search", "opening", "time").stdout
+    kept = citewell("search", "opening", "--type", "txt", "--updated-from", "2000-01-01")
+    assert "1. hours.txt" in kept.stdout
+    for narrower in ("--tag=shop", "--type=pdf", "--folder=old", "--updated-before=2000-01-01"):
+        assert "without filters" in citewell("search", "opening", narrower).stdout
 
 
 def test_the_version_is_printed():

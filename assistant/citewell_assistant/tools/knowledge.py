@@ -8,7 +8,7 @@ from pydantic import Field
 from citewell_assistant.calls import Change, Passages, ToolContext
 from citewell_assistant.events import Location
 from citewell_assistant.sections import Place, Section, edits_of
-from citewell_assistant.tool import REHEARSE, Write, only, tool
+from citewell_assistant.tool import REHEARSE, Write, given, only, tool
 from citewell_core.context import Context
 from citewell_core.conversations.attachments import find_attachment
 from citewell_core.conversations.schemas import Citation
@@ -23,6 +23,7 @@ from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery,
 from citewell_core.sources.search import SearchRequest, search_sources
 
 Ref = Annotated[str, Field(description="A source's ref, from a passage or knowledge_list.")]
+UploadDate = Annotated[str | None, Field(description="YYYY-MM-DD of upload, not of content.")]
 
 # The description is left out: a model wrote it from the document's text.
 _LISTED = ("ref", "name", "type", "state", "folder", "tags", "page_count")
@@ -70,10 +71,23 @@ def may_edit(ctx: ToolContext) -> bool:
 
 @tool("knowledge", everywhere=True)
 def knowledge_search(
-    ctx: ToolContext, query: str, refs: list[str] | None = None, top_k: int | None = None
+    ctx: ToolContext,
+    query: str,
+    refs: list[str] | None = None,
+    top_k: int | None = None,
+    tags: list[str] | None = None,
+    types: Annotated[list[str] | None, Field(description="Such as pdf or url.")] = None,
+    updated_from: UploadDate = None,
+    updated_before: UploadDate = None,
 ) -> Passages:
-    """Search the project's documents for passages to cite. Give refs to search only those."""
-    request = SearchRequest(query=query, refs=refs or None, top_k=top_k)
+    """Search the project's documents for passages to cite. Give refs to search only those.
+
+    Use the other filters only if the user asks for them.
+    """
+    filters = given(
+        tags=tags, types=types, updated_from=updated_from, updated_before=updated_before
+    )
+    request = SearchRequest(query=query, refs=refs or None, top_k=top_k, **filters)
     found = search_sources(ctx, ctx.project_id, request, ctx.requester.only_global_and)
     unread = ", ".join(source.name for source in found.unread)
     # An agent's answers are reviewed, and a page that gave no passage would not guard its name.
@@ -81,6 +95,8 @@ def knowledge_search(
     if ctx.requester.only_global_and is not None:
         which = "some live pages could not be fetched"
     note = unread and f"Tell the user that {which}."
+    if any(filters.values()) and not (found.hits or note):
+        note = "Nothing passed the filters. Search without any that the user did not ask for."
     return Passages([Citation.of(hit) for hit in found.hits], note)
 
 

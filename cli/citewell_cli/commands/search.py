@@ -1,6 +1,7 @@
 """`citewell search`."""
 
 import textwrap
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,13 +24,27 @@ def search(
     types: Annotated[
         list[str] | None, typer.Option("--type", help="Only file, url, or an extension.")
     ] = None,
+    folder: Annotated[str | None, typer.Option(help="Only sources in this folder.")] = None,
+    updated_from: Annotated[
+        datetime | None, typer.Option(help="Only sources updated at this UTC time or later.")
+    ] = None,
+    updated_before: Annotated[
+        datetime | None, typer.Option(help="Only sources last updated before this UTC time.")
+    ] = None,
     user: UserOption = "admin",
     as_json: Annotated[bool, typer.Option("--json", help="Print the API's response.")] = False,
 ) -> None:
     """Find the passages that best match a query."""
     from citewell_core.sources.search import SearchRequest, search_sources
 
-    request = SearchRequest(query=" ".join(query), top_k=top_k, tags=tag or [], types=types or [])
+    filters = {
+        "tags": tag or [],
+        "types": types or [],
+        "folder": folder,
+        "updated_from": updated_from,
+        "updated_before": updated_before,
+    }
+    request = SearchRequest.model_validate({"query": " ".join(query), "top_k": top_k, **filters})
     with acting_locally(user) as ctx:
         response = search_sources(ctx, project, request)
     for page in response.unread:
@@ -37,7 +52,8 @@ def search(
     if as_json:
         typer.echo(response.model_dump_json())
     elif not response.hits:
-        hint = "Try it without filters." if tag or types else "`citewell ingest` adds documents."
+        filtered = any(filters.values())
+        hint = "Try it without filters." if filtered else "`citewell ingest` adds documents."
         typer.echo(f"Nothing was found. {hint}")
     else:
         typer.echo("\n\n".join(_show(rank, hit) for rank, hit in enumerate(response.hits, 1)))
