@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -119,7 +120,8 @@ def test_the_scan_equals_brute_force_across_slabs(tmp_path_factory, layout, limi
     scan, [query] = vectors.VectorScan(files, slab_rows=128), random_vectors("query", 1)
     scan.nearest(query, scope_of(*builds), 1, [])
 
-    found = scan.nearest(query, scope_of(*visible), limit, [])
+    with patch.object(vectors, "BRIDGED_ROWS", 40):
+        found = scan.nearest(query, scope_of(*visible), limit, [])
 
     exact = {(b.id, i): cos for b in visible for i, cos in enumerate(b.vectors @ query)}
     assert found == pytest.approx({key: exact[key] for key in found}, abs=0.005)

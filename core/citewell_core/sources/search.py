@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from citewell_core.context import Context
 from citewell_core.ingestion.indexing import serving
@@ -22,6 +22,14 @@ from citewell_knowledge.index.types import Hit
 from citewell_knowledge.search import Reranker, search
 
 DEFAULT_TOP_K = 5
+
+# Built once, which costs more than running it.
+_CITED = (
+    select(Build.id, Source, Revision)
+    .join_from(Build, Source)
+    .join(Revision, Revision.id == Build.revision_id)  # It may have a newer build by now.
+    .where(Build.id.in_(bindparam("builds")), Source.state == SourceState.READY)
+)
 
 
 class SearchRequest(SourceFilter):
@@ -74,13 +82,7 @@ def _default_top_k(ctx: Context, project_id: str, request: SearchRequest) -> int
 
 def _cite(ctx: Context, hits: list[Hit]) -> list[SearchHit]:
     """Leaves out a source that was deleted while the search ran."""
-    rows = ctx.db.execute(
-        select(Build.id, Source, Revision)
-        .join_from(Build, Source)
-        .join(Revision, Revision.id == Build.revision_id)  # It may have a newer build by now.
-        .where(Build.id.in_({hit.build_id for hit in hits}))
-        .where(Source.state == SourceState.READY)
-    )
+    rows = ctx.db.execute(_CITED, {"builds": [hit.build_id for hit in hits]})
     builds = {build_id: (source, revision) for build_id, source, revision in rows}
     return [
         SearchHit(

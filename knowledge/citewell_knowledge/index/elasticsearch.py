@@ -1,7 +1,7 @@
 """The index for several machines: Elasticsearch 8 or 9, using only the free licence's features."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,6 +31,8 @@ from citewell_knowledge.index.types import ElasticsearchOptions, IndexedBuild, S
 READ_SECONDS = 5
 WRITE_SECONDS = 120
 MOST_TERMS = 65_536  # In one `terms` query.
+# A larger scope's ids are sent only if too few of its project's best chunks are in it.
+FEW_BUILDS = 1000
 BUILDS_PER_PAGE = 10_000
 _MOST_CANDIDATES = 10_000
 _BM25_SCALE = 2.2  # Lucene leaves out the formula's constant factor, k1 + 1.
@@ -114,33 +116,44 @@ class ElasticsearchIndex:
     def matching(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
         if not keywords.weights and not keywords.phrase:
             return {}
-        conditions = _in_scope(scope, scope.floors)
-        if keywords.phrase:
-            conditions.append({"match_phrase": {Field.WORDS: {"query": " ".join(keywords.phrase)}}})
-        query = {
-            "filter": conditions,
-            "should": [
-                {"term": {field: {"value": term, "boost": weight}}}
-                for (field, term), weight in keywords.weights.items()
-            ],
-            "minimum_should_match": 0 if keywords.phrase else 1,
-        }
-        found = self._scores({"query": {"bool": query}, "size": limit})
+        phrase = {"match_phrase": {Field.WORDS: {"query": " ".join(keywords.phrase)}}}
+        terms = [
+            {"term": {field: {"value": term, "boost": weight}}}
+            for (field, term), weight in keywords.weights.items()
+        ]
+
+        def best(conditions: list[Json], size: int) -> Scores:
+            query = {
+                "filter": [*conditions, phrase] if keywords.phrase else conditions,
+                "should": terms,
+                "minimum_should_match": 0 if keywords.phrase else 1,
+            }
+            return self._scores({"query": {"bool": query}, "size": size})
+
+        found = _among_the_projects_best(best, scope, limit, lambda _key, _score: True)
+        if found is None:
+            found = best(_in_scope(scope, scope.floors), limit)
         return {key: _BM25_SCALE * score for key, score in found.items()}
 
     def nearest(
         self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
     ) -> Scores:
-        by_floor = defaultdict(list)
-        for build_id, floor in scope.floors.items():
-            by_floor[floor].append(build_id)
-        searches = [_knn(vector, _in_scope(scope, ids), limit, f) for f, ids in by_floor.items()]
-        found = self._scores({"knn": searches, "size": limit}) if searches else {}
+        def best(conditions: list[Json], size: int) -> Scores:
+            return self._scores({"knn": [_knn(vector, conditions, size, 0)], "size": size})
+
+        def reaches_floor(key: ChunkKey, score: float) -> bool:
+            return 2 * score - 1 >= (scope.floors[key.build_id] or -1)
+
+        found = _among_the_projects_best(best, scope, limit, reaches_floor)
+        if found is None:
+            by_floor = defaultdict(list)
+            for build_id, floor in scope.floors.items():
+                by_floor[floor].append(build_id)
+            each = [_knn(vector, _in_scope(scope, ids), limit, f) for f, ids in by_floor.items()]
+            found = self._scores({"knn": each, "size": limit}) if each else {}
         if others := [key for key in also if key not in found and key.build_id in scope.floors]:
-            knn = _knn(vector, [_with_keys(others)], len(others), 0)
-            found |= self._scores({"knn": [knn], "size": len(others)})
-        cosines = ((key, 2 * score - 1) for key, score in found.items())
-        return {key: cos for key, cos in cosines if cos >= (scope.floors[key.build_id] or -1)}
+            found |= best([_with_keys(others)], len(others))
+        return {key: 2 * score - 1 for key, score in found.items() if reaches_floor(key, score)}
 
     def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
         hits = self._search(
@@ -222,8 +235,26 @@ def _knn(vector: Vectors, conditions: list[Json], limit: int, floor: float) -> J
     }
 
 
+def _among_the_projects_best(
+    best: Callable[[list[Json], int], Scores],
+    scope: Scope,
+    limit: int,
+    counts: Callable[[ChunkKey, float], bool],
+) -> Scores | None:
+    """A large scope's best chunks, found without naming its builds; None if that gave too few."""
+    if len(scope.floors) <= FEW_BUILDS:
+        return None
+    found = best([_in_project(scope)], 2 * limit)
+    kept = [hit for hit in found.items() if hit[0].build_id in scope.floors and counts(*hit)]
+    return dict(kept[:limit]) if len(kept) >= limit or len(found) < 2 * limit else None
+
+
+def _in_project(scope: Scope) -> Json:
+    return {"term": {layout.PROJECT: {"value": scope.project_ref}}}
+
+
 def _in_scope(scope: Scope, build_ids: Collection[str]) -> list[Json]:
-    return [{"term": {layout.PROJECT: {"value": scope.project_ref}}}, _in_builds(build_ids)]
+    return [_in_project(scope), _in_builds(build_ids)]
 
 
 def _in_builds(build_ids: Collection[str]) -> Json:
