@@ -14,6 +14,8 @@ from types import FrameType
 logger = logging.getLogger(__name__)
 
 _SUPERVISED = "CITEWELL_SUPERVISED"
+# glibc keeps a heap for each new thread, and each commit to the index starts threads.
+_FEW_HEAPS = {"MALLOC_ARENA_MAX": "2"}
 _STOP_SECONDS = 6
 _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 30
@@ -29,7 +31,7 @@ class Child:
         self.name = name
         # -P keeps the working folder, which may hold anyone's files, off the import path.
         self._command = [sys.executable, "-P", "-m", __package__, *arguments]
-        self._environment = {**os.environ, **(environment or {}), _SUPERVISED: "1"}
+        self._environment = {**_FEW_HEAPS, **os.environ, **(environment or {}), _SUPERVISED: "1"}
         self._process: subprocess.Popen[bytes] | None = None
         self._started = 0.0
         self._start_at: float | None = 0.0

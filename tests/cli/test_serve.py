@@ -73,6 +73,7 @@ def test_everything_starts_works_together_and_stops(home, tmp_path):
         client.delete(f"{PROJECT}/knowledgeSpecification/{ref}")
         wait_for(lambda: not (home / "files" / ref).exists())
 
+        assert {part.environ()["MALLOC_ARENA_MAX"] for part in server.process.children()} == {"2"}
         children = server.process.children(recursive=True)
         server.process.terminate()
         assert server.process.wait(60) == 0
