@@ -66,7 +66,9 @@ def measure(files: list[Path], runner: Runner, bare: Installation) -> dict[str, 
         with timed("stages"):
             stages = ingest_without_dagster(bare)
         with timed("model"):
-            stages.embedder.embed_passages(file.name, [chunk.text for chunk in stages.chunks])
+            stages.embedder.embed_passages(
+                file.name, [chunk.text_to_embed for chunk in stages.chunks]
+            )
     shares = {
         "total": seconds["run"],
         "dagster": seconds["run"] - seconds["stages"],

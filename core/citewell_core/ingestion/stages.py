@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-import numpy as np
 from sqlalchemy import update
 
 from citewell_core import files
@@ -25,6 +24,7 @@ from citewell_core.sources.records import Source
 from citewell_knowledge.chunker import chunk_document
 from citewell_knowledge.document import Chunk, Document
 from citewell_knowledge.embedders.base import Embedder, Vectors
+from citewell_knowledge.embedders.chunks import embed_chunks
 from citewell_knowledge.errors import PassingFault, UnreadableDocument
 from citewell_knowledge.summary import detect_language, summarise
 
@@ -80,15 +80,10 @@ class Stages:
 
     @cached_property
     def embedding(self) -> Embedding:
-        """Only texts that the previous build lacks go to the model."""
-        texts = [chunk.text for chunk in self.chunks]
         known = self._reusable_vectors()
-        reused = sum(text in known for text in texts)
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            report = partial(self.attempt.report, Stage.INDEXING)
-            made = self.embedder.embed_passages(self.attempt.source.name, new, report)
-            known.update(zip(new, made, strict=True))
-        vectors = np.stack([known[text] for text in texts])
+        reused = sum(chunk.text in known for chunk in self.chunks)
+        report = partial(self.attempt.report, Stage.INDEXING)
+        vectors = embed_chunks(self.embedder, self.attempt.source.name, self.chunks, known, report)
         builds.write_vectors(self._installation, self._ref, self.attempt.build.id, vectors)
         return Embedding(vectors, reused)
 
