@@ -22,6 +22,7 @@ def test_adding_and_replacing_stream_their_progress(site, client, background_wor
     failed = steps(client.put(f"{PAGES}/{ref}", json=body))[-1]
     assert (failed["stage"], failed["message"]) == ("Failed", "The server answered 404 Not Found.")
     assert client.get(f"{PAGES}/{ref}").json()["problemKind"] == "gone"
+    assert client.get("/project/default/ingestions").json()["items"][0]["url"] == body["url"]
     assert steps(client.post(PAGES, json={**body, "live": True}))[-1]["stage"] == "Finished"
 
 

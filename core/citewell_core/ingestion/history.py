@@ -41,6 +41,7 @@ class IngestionView(Schema):
     name: str
     folder: str
     filename: str
+    url: str | None
     revision: int
     size: int
     stage: Stage
@@ -154,6 +155,7 @@ def _view(ctx: Context, revision: Revision, source: Source, creator: str | None)
         name=source.name,
         folder=source.folder,
         filename=revision.filename,
+        url=revision.url,
         revision=revision.number,
         size=revision.size,
         stage=revision.stage,
