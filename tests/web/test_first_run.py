@@ -49,7 +49,7 @@ def test_first_run_to_a_cited_answer_and_a_confirmed_write(
         check_page(page, "knowledge")
 
         go(page, "Search")
-        page.get_by_role("searchbox").fill("time off after a birth")
+        page.get_by_role("searchbox", name="Search").fill("time off after a birth")
         page.keyboard.press("Enter")
         expect(page.get_by_role("article").first).to_contain_text(
             re.compile("Page 2 · Time off > Parental leave.*Score 0.*20 weeks")

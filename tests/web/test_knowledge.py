@@ -37,11 +37,15 @@ def test_a_hit_without_pages_opens_in_its_section_and_stays_text(visit, upload, 
     ingest_pending()
     page = visit("/search")
     check_page(page, "search-empty")
-    page.get_by_role("searchbox").fill("When is the lamp serviced?")
+    page.get_by_role("searchbox", name="Search").fill("When is the lamp serviced?")
     page.keyboard.press("Enter")
     expect(page.get_by_role("article").filter(has_text="<b>lamp.txt")).to_contain_text(HOSTILE)
     assert page.locator("main :is(img, script)").count() == 0
     check_page(page, "search")
+    choose(page, "Type", "Slides")
+    expect(page.get_by_text("Change or clear the filters")).to_be_visible()
+    choose(page, "Updated", "Last 7 days")
+    choose(page, "Type", "Documents")
 
     page.get_by_role("article").filter(has_text="Lighthouse").get_by_role("link").click()
     passage = page.locator("article[aria-current=true]")
@@ -225,11 +229,14 @@ def test_a_restricted_user_sees_no_trace(visit, upload, ingest_pending, make_use
     expect(page.get_by_role("row")).to_have_text([re.compile("Name"), re.compile("canteen.txt")])
     links = page.get_by_role("navigation").get_by_role("link")
     expect(links.filter(has_text="Search")).to_be_visible()
-    expect(links.filter(has_text=re.compile("Users|Roles|providers|log|Dagster"))).to_have_count(0)
+    expect(links.filter(has_text=re.compile("Users|Roles|log|Dagster|Analytics"))).to_have_count(0)
     expect(page.get_by_role("button", name=re.compile("Add|Actions"))).to_have_count(0)
     check_page(page, "restricted")
     page.goto("/search?q=salary")
     expect(page.get_by_role("article")).to_have_text([re.compile("canteen")])
+
+    page.goto("/analytics")
+    expect(page.get_by_text("This page is for the project's editors")).to_be_visible()
 
     console.expect(403, 404)
     for address in (f"/knowledge/{ref}", "/admin/users"):

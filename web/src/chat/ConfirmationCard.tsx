@@ -26,7 +26,7 @@ export function ConfirmationCard({ card, busy, onAnswer }: Props) {
         <div>
           <Text fw={600}>{card.title}</Text>
           <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-            {card.preview.summary}
+            {card.preview.summary.replace(`${card.title}: `, "")}
           </Text>
         </div>
         <Changes changes={card.preview.changes} />

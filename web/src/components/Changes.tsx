@@ -8,13 +8,14 @@ function shown(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** A field-by-field before and after. */
+/** A field-by-field before and after, or just the values of something new. */
 export function Changes({
   changes,
 }: {
   changes: { field: string; before: unknown; after: unknown }[];
 }) {
   if (changes.length === 0) return null;
+  const isNew = changes.every(({ before }) => before === null || before === undefined);
   return (
     <Table
       layout="fixed"
@@ -25,15 +26,15 @@ export function Changes({
       <Table.Thead bg="var(--surface)">
         <Table.Tr>
           <Table.Th w="28%">Field</Table.Th>
-          <Table.Th>Before</Table.Th>
-          <Table.Th>After</Table.Th>
+          {!isNew && <Table.Th>Before</Table.Th>}
+          <Table.Th>{isNew ? "Value" : "After"}</Table.Th>
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
         {changes.map(({ field, before, after }) => (
           <Table.Tr key={field} style={{ verticalAlign: "top" }}>
             <Table.Td>{humanize(field)}</Table.Td>
-            <Table.Td c="dimmed">{shown(before)}</Table.Td>
+            {!isNew && <Table.Td c="dimmed">{shown(before)}</Table.Td>}
             <Table.Td>
               <Text span inherit fw={550}>
                 {shown(after)}

@@ -74,7 +74,7 @@ export function List<Row>({ query, list, toolbar, empty, ...table }: ListProps<R
   );
 }
 
-function NoMatch() {
+export function NoMatch() {
   return (
     <Empty icon={SearchX} title="Nothing matches">
       Change or clear the filters.

@@ -17,7 +17,27 @@ export function fileSize(bytes: number) {
 /** "pending_confirmation" and "topK" become "Pending confirmation" and "Top k". */
 export function humanize(name: string) {
   const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_.]/g, " ");
-  return words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
+  return words
+    .toLowerCase()
+    .replace(/\b(api|id|mcp|oidc|pdf|url)\b|^./g, (part) => part.toUpperCase());
+}
+
+// Each also claims to be those after it.
+const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrom|CriOS/, Safari: /Safari/ };
+const SYSTEMS = {
+  Android: /Android/,
+  iOS: /iPhone|iPad/,
+  Windows: /Windows/,
+  macOS: /Mac OS/,
+  Linux: /Linux/,
+};
+
+/** "Firefox on Linux", or any other client's own words. */
+export function describeClient(userAgent: string) {
+  const [browser, system] = [BROWSERS, SYSTEMS].map(
+    (known) => Object.entries(known).find(([, sign]) => sign.test(userAgent))?.[0],
+  );
+  return browser && system ? `${browser} on ${system}` : userAgent;
 }
 
 /** Choices for a Select, from the values of an enumeration. */

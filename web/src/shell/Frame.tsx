@@ -1,7 +1,10 @@
 import { Box, Burger, Drawer, Group } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { ModalsProvider } from "@mantine/modals";
-import { matchPath, Outlet, ScrollRestoration, useLocation } from "react-router";
+import { Lock } from "lucide-react";
+import { matchPath, Outlet, ScrollRestoration, useLocation, useNavigation } from "react-router";
+import { DocumentTitle } from "@/components/Page";
+import { Empty } from "@/components/states";
 import { Brand } from "./Brand";
 import { pages } from "./features";
 import classes from "./frame.module.css";
@@ -13,9 +16,7 @@ import { ThemeSwitch, UserMenu } from "./UserMenu";
 
 export function Frame() {
   const [menuOpen, menu] = useDisclosure();
-  const { project } = useSession();
-  const { pathname } = useLocation();
-  const needsProject = pages.some((page) => page.inProject && matchPath(page.path, pathname));
+  const opening = useNavigation().state === "loading";
 
   return (
     <ModalsProvider>
@@ -49,16 +50,36 @@ export function Frame() {
             <ThemeSwitch />
             <UserMenu />
           </Group>
-          <main id="main" tabIndex={-1} className={classes.main}>
-            {needsProject && !project ? (
-              <NoProject />
-            ) : (
-              <Outlet key={needsProject ? project?.id : ""} />
-            )}
+          <main id="main" tabIndex={-1} className={classes.main} aria-busy={opening}>
+            <OpenPage />
           </main>
         </div>
         <Slot name="aside" />
       </div>
     </ModalsProvider>
   );
+}
+
+function OpenPage() {
+  const { project } = useSession();
+  const { pathname } = useLocation();
+  const page = pages.find(({ path }) => matchPath(path, pathname));
+  if (!page?.inProject) return <Outlet />;
+  if (!project) {
+    return (
+      <>
+        <DocumentTitle title="No project" />
+        <NoProject />
+      </>
+    );
+  }
+  if (page.editorsOnly && project.role === "viewer") {
+    return (
+      <Empty icon={Lock} title="This page is for the project's editors">
+        <DocumentTitle title="For editors" />
+        An owner of {project.name} can change your role.
+      </Empty>
+    );
+  }
+  return <Outlet key={project.id} />;
 }

@@ -6,15 +6,18 @@ import { useSession } from "./session";
 
 /** The menus that the server gives this user, each with its page if it is one of the app's. */
 export function useMenus() {
-  return useSession()
-    .me.menus.map((menu) => ({ ...menu, page: pages.find(({ path }) => path === menu.path) }))
-    .filter(({ page, builtIn, id }) => page || !builtIn || id === "dagster");
+  const { me, project } = useSession();
+  const canEdit = project && project.role !== "viewer";
+  return me.menus
+    .map((menu) => ({ ...menu, page: pages.find(({ path }) => path === menu.path) }))
+    .filter(({ page, builtIn, id }) => page || !builtIn || id === "dagster")
+    .filter(({ page }) => canEdit || !page?.editorsOnly);
 }
 
 export function Navigation({ onNavigate }: { onNavigate?: () => void }) {
   const groups = Map.groupBy(useMenus(), (menu) => menu.group);
   return [...groups].map(([group, menus], index) => (
-    <Stack key={group} gap={1} mt={index === 0 ? 4 : "md"}>
+    <Stack key={group} gap={0} mt={index === 0 ? 0 : "sm"}>
       {index > 0 && (
         <Text size="xs" c="dimmed" fw={550} px="sm" mb={2}>
           {group}

@@ -1,7 +1,6 @@
 import { Button, Menu } from "@mantine/core";
 import { Check, ChevronsUpDown, FolderKanban, Settings2 } from "lucide-react";
 import { Link, useLocation } from "react-router";
-import { DocumentTitle } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { withQuery } from "./places";
 import { useMenus } from "./Navigation";
@@ -55,7 +54,6 @@ export function NoProject() {
   );
   return (
     <Empty icon={FolderKanban} title="You are in no project yet" action={toProjects}>
-      <DocumentTitle title="No project" />
       Ask a project's owner to add you.
     </Empty>
   );

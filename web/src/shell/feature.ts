@@ -18,6 +18,8 @@ export interface PageDefinition {
   places?: Place[];
   /** The page calls `useProject`, so it is shown only to members of some project. */
   inProject?: boolean;
+  /** With `inProject`: the project's viewers get neither the page nor its menu. */
+  editorsOnly?: boolean;
   /** Shown without the shell, to people who are not signed in. */
   public?: boolean;
 }

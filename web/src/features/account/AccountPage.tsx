@@ -8,6 +8,7 @@ import { List } from "@/components/List";
 import { Page, Section } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { Named, Time } from "@/components/values";
+import { describeClient } from "@/lib/format";
 import { NewPassword } from "@/features/sign-in/Entrance";
 import { useSession } from "@/shell/session";
 
@@ -50,7 +51,7 @@ export default function AccountPage() {
               cell: (session) => (
                 <Named
                   name={session.current ? "This browser" : session.address}
-                  note={session.userAgent}
+                  note={describeClient(session.userAgent)}
                 />
               ),
             },

@@ -1,29 +1,24 @@
-import { Button, Paper, Stack, Text } from "@mantine/core";
+import { Paper, Stack, Text } from "@mantine/core";
 import { Sparkles } from "lucide-react";
-import { useAction } from "@/api/actions";
 import { api, dataOf, type Schemas } from "@/api/client";
+import { ActionButton } from "@/components/ActionButton";
 import { openDialog } from "@/components/dialogs";
 import { humanize } from "@/lib/format";
 import { useSession } from "@/shell/session";
 import { at, type AgentProps } from "./api";
 
 export function ReviewButton({ agent }: AgentProps) {
-  const reviewing = useAction(async () => {
+  const showReview = async () => {
     const review = await dataOf(
       api.POST("/project/{projectId}/agents/{agentId}/review", at(agent)),
     );
     openDialog("Quality review", () => <Findings review={review} />, "lg");
-  });
+  };
   if (!useSession().me.providerConfigured) return null;
   return (
-    <Button
-      variant="default"
-      leftSection={<Sparkles />}
-      loading={reviewing.isPending}
-      onClick={() => reviewing.mutate()}
-    >
+    <ActionButton leftSection={<Sparkles />} run={showReview}>
       Review quality
-    </Button>
+    </ActionButton>
   );
 }
 

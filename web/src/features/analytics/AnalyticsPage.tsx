@@ -5,7 +5,6 @@ import { ChoiceFilter, PAGED } from "@/components/List";
 import { Page } from "@/components/Page";
 import { Empty, Loaded } from "@/components/states";
 import { useUrlState } from "@/lib/useUrlState";
-import { useProject } from "@/shell/session";
 import { Citations } from "./Citations";
 import { Evaluations } from "./Evaluations";
 import { useSelection } from "./selection";
@@ -23,14 +22,13 @@ const TABLES: Record<Schemas["Sheet"], string> = {
 };
 
 export default function AnalyticsPage() {
-  const { canEdit } = useProject();
   return (
     <Page
       title="Analytics"
       description="How this project's agents are used. Conversations that drew on a source you may not read are left out."
-      actions={canEdit && <Export />}
+      actions={<Export />}
     >
-      {canEdit ? <Figures /> : <Empty title="Analytics are for the project's editors" />}
+      <Figures />
     </Page>
   );
 }

@@ -8,6 +8,7 @@ export default {
       load: () => import("./AnalyticsPage"),
       icon: ChartColumn,
       inProject: true,
+      editorsOnly: true,
       places: ["analytics"],
     },
   ],

@@ -15,6 +15,7 @@ export default function ApiDocsPage() {
     SwaggerUI({
       domNode: host.current,
       url: SCHEMA,
+      tagsSorter: "alpha",
       docExpansion: "none",
       defaultModelsExpandDepth: -1,
       validatorUrl: null, // It would send the schema's address to an outside service.

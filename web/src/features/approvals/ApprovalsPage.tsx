@@ -13,19 +13,10 @@ import { useProject } from "@/shell/session";
 const STATES = choices(["pending", "approved", "rejected", "withdrawn"]);
 
 export default function ApprovalsPage() {
-  const { canEdit } = useProject();
   return (
     <Page title="Approvals" description="Requests to publish an agent. Nobody approves their own.">
-      {canEdit ? (
-        <>
-          <Requirement />
-          <Requests />
-        </>
-      ) : (
-        <Empty icon={BadgeCheck} title="Approvals are for editors">
-          This project’s editors and owners review agents before they are published.
-        </Empty>
-      )}
+      <Requirement />
+      <Requests />
     </Page>
   );
 }

@@ -4,13 +4,14 @@ import { Link } from "react-router";
 import { ChatView } from "@/chat/ChatView";
 import { OnOpenCitation } from "@/chat/citations";
 import { Empty } from "@/components/states";
+import { NoProject } from "@/shell/ProjectSwitcher";
 import { useSession } from "@/shell/session";
 import { assistant, makeRoomForCitation } from "./assistant";
 
 const SUGGESTIONS = ["What do my documents cover?", "What can you do for me?"];
 
 export default function AssistantView() {
-  const { me } = useSession();
+  const { me, project } = useSession();
   const ask = (draft: string) => {
     assistant.set({ draft });
     assistant.send();
@@ -45,7 +46,7 @@ export default function AssistantView() {
     <OnOpenCitation value={makeRoomForCitation}>
       <ChatView
         chat={assistant}
-        welcome={welcome}
+        welcome={project ? welcome : <NoProject />}
         notice={!me.providerConfigured && <NoProvider />}
       />
     </OnOpenCitation>

@@ -10,50 +10,46 @@ import { createEvaluation, evaluationActions, EVALUATIONS, Revisions, SCOPES } f
 import { describeElements } from "./Elements";
 
 export default function EvaluationsPage() {
-  const { projectId, canEdit } = useProject();
+  const { projectId } = useProject();
   const navigate = useNavigate();
   const params = { path: { projectId } };
-  const query = useApi("get", EVALUATIONS, { params }, { enabled: canEdit });
+  const query = useApi("get", EVALUATIONS, { params });
   const create = () => createEvaluation(projectId, (id) => navigate(`/evaluations/${id}`));
   return (
     <Page
       title="Evaluations"
       description="Forms that a model fills in about people's conversations with your agents."
-      actions={canEdit && <AddButton label="New evaluation" onClick={create} />}
+      actions={<AddButton label="New evaluation" onClick={create} />}
     >
-      {canEdit ? (
-        <List
-          query={query}
-          keyOf={({ id }) => id}
-          nameOf={({ definition }) => definition.name}
-          columns={[
-            {
-              title: "Evaluation",
-              cell: ({ id, definition }) => (
-                <Named
-                  name={definition.name}
-                  note={describeElements(definition)}
-                  to={`/evaluations/${id}`}
-                />
-              ),
-            },
-            {
-              title: "Filled in for",
-              secondary: true,
-              cell: ({ definition }) => SCOPES[definition.scope],
-            },
-            { title: "Revision", cell: (evaluation) => <Revisions evaluation={evaluation} /> },
-          ]}
-          actions={(evaluation) => evaluationActions({ projectId, evaluation })}
-          empty={
-            <Empty icon={ClipboardCheck} title="No evaluations yet">
-              Create one to learn, say, whether questions were answered and what they were about.
-            </Empty>
-          }
-        />
-      ) : (
-        <Empty icon={ClipboardCheck} title="Evaluations are for this project's editors" />
-      )}
+      <List
+        query={query}
+        keyOf={({ id }) => id}
+        nameOf={({ definition }) => definition.name}
+        columns={[
+          {
+            title: "Evaluation",
+            cell: ({ id, definition }) => (
+              <Named
+                name={definition.name}
+                note={describeElements(definition)}
+                to={`/evaluations/${id}`}
+              />
+            ),
+          },
+          {
+            title: "Filled in for",
+            secondary: true,
+            cell: ({ definition }) => SCOPES[definition.scope],
+          },
+          { title: "Revision", cell: (evaluation) => <Revisions evaluation={evaluation} /> },
+        ]}
+        actions={(evaluation) => evaluationActions({ projectId, evaluation })}
+        empty={
+          <Empty icon={ClipboardCheck} title="No evaluations yet">
+            Create one to learn, say, whether questions were answered and what they were about.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

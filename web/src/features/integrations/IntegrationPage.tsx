@@ -1,8 +1,8 @@
-import { Alert, Button, Checkbox, Paper, Stack, Text, Title } from "@mantine/core";
+import { Alert, Checkbox, Paper, Stack, Text, Title } from "@mantine/core";
 import { CircleAlert, RefreshCw } from "lucide-react";
 import { useNavigate, useParams } from "react-router";
-import { useAction } from "@/api/actions";
 import { useApi } from "@/api/client";
+import { ActionButton } from "@/components/ActionButton";
 import { ActionMenu } from "@/components/ActionMenu";
 import { Form } from "@/components/Form";
 import { List, PAGED, useList } from "@/components/List";
@@ -45,20 +45,15 @@ export default function IntegrationPage() {
 function Actions({ integration }: Props) {
   const { projectId } = useProject();
   const navigate = useNavigate();
-  const checking = useAction(async () => {
+  const runCheck = async () => {
     const error = await check(projectId, integration.id);
     if (error) throw new Error(error);
-  }, "It answered");
+  };
   return (
     <>
-      <Button
-        variant="default"
-        leftSection={<RefreshCw />}
-        loading={checking.isPending}
-        onClick={() => checking.mutate()}
-      >
+      <ActionButton leftSection={<RefreshCw />} run={runCheck} done="It answered">
         {integration.kind === "mcp" ? "Refresh tools" : "Send a test"}
-      </Button>
+      </ActionButton>
       <ActionMenu
         name={integration.name}
         actions={actionsOn(projectId, integration, () => navigate("/integrations"))}

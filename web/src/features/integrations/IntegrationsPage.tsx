@@ -10,7 +10,7 @@ import { actionsOn, create } from "./forms";
 import { Health } from "./Health";
 
 export default function IntegrationsPage() {
-  const { projectId, canEdit, isOwner } = useProject();
+  const { projectId, isOwner } = useProject();
   const navigate = useNavigate();
   const add = (kind: Integration["kind"]) => () =>
     create(projectId, kind, (id) => navigate(`/integrations/${id}`));
@@ -27,7 +27,7 @@ export default function IntegrationsPage() {
         )
       }
     >
-      {canEdit ? <Integrations /> : <Empty title="Integrations are for the project's editors" />}
+      <Integrations />
     </Page>
   );
 }

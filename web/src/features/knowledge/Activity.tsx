@@ -12,6 +12,7 @@ import {
   Bar,
   FOLLOWS_INGESTIONS,
   onIngestion,
+  originOf,
   StageOf,
   useIngestions,
   useWatchedIngestions,
@@ -76,7 +77,7 @@ function UnderWay({
         .filter(({ stage, message }) => stage !== "Initializing" || message)
         .slice(0, SHOWN)
         .map((ingestion) => (
-          <Row key={ingestion.id} name={ingestion.filename} note={ingestion.message}>
+          <Row key={ingestion.id} name={originOf(ingestion)} note={ingestion.message}>
             <StageOf ingestion={ingestion} />
           </Row>
         ))}
@@ -124,7 +125,7 @@ function Failures({
         </Row>
       ))}
       {failed.slice(0, SHOWN).map((ingestion) => (
-        <Row key={ingestion.id} name={ingestion.filename} note={ingestion.message}>
+        <Row key={ingestion.id} name={originOf(ingestion)} note={ingestion.message}>
           <Small onClick={() => act(onIngestion(projectId, ingestion, "retry"))}>Retry</Small>
         </Row>
       ))}

@@ -1,6 +1,7 @@
 import { Button, Group, Paper, Text } from "@mantine/core";
 import { Bot, BotOff, Lock, Tag, Trash2 } from "lucide-react";
-import { act, useAction } from "@/api/actions";
+import { act } from "@/api/actions";
+import { ActionButton } from "@/components/ActionButton";
 import { ActionMenu } from "@/components/ActionMenu";
 import { useProject } from "@/shell/session";
 import { deleteSources, restrictSources, tagSources, updateSources } from "./actions";
@@ -14,7 +15,6 @@ interface Props {
 
 export function BulkActions({ refs, total, selectAll, clear }: Props) {
   const { projectId } = useProject();
-  const selecting = useAction(selectAll);
   const offer = (isGlobal: boolean) =>
     act(updateSources(projectId, refs, { changes: { isGlobal } }), "Saved");
   const small = { size: "xs", variant: "default" } as const;
@@ -35,14 +35,9 @@ export function BulkActions({ refs, total, selectAll, clear }: Props) {
           {refs.length.toLocaleString()} selected
         </Text>
         {refs.length < total && (
-          <Button
-            size="xs"
-            variant="subtle"
-            loading={selecting.isPending}
-            onClick={() => selecting.mutate()}
-          >
+          <ActionButton size="xs" variant="subtle" run={selectAll}>
             Select all {total.toLocaleString()}
-          </Button>
+          </ActionButton>
         )}
         <Button size="xs" variant="subtle" onClick={clear}>
           Clear

@@ -9,7 +9,14 @@ import { Named, Time } from "@/components/values";
 import { choices, duration, fileSize } from "@/lib/format";
 import { withQuery } from "@/shell/places";
 import { useProject, useSession } from "@/shell/session";
-import { FOLLOWS_INGESTIONS, INGESTIONS, onIngestion, StageOf, type Ingestion } from "./progress";
+import {
+  FOLLOWS_INGESTIONS,
+  INGESTIONS,
+  onIngestion,
+  originOf,
+  StageOf,
+  type Ingestion,
+} from "./progress";
 
 const STATES = ["active", "finished", "failed"] as const;
 
@@ -29,7 +36,7 @@ export default function Ingestions({ source }: { source?: Schemas["SourceView"] 
         </Empty>
       }
       keyOf={(ingestion) => ingestion.id}
-      nameOf={({ filename, revision }) => `${filename}, revision ${revision}`}
+      nameOf={(ingestion) => `${originOf(ingestion)}, revision ${ingestion.revision}`}
       columns={useSession().can("sys:dagster:use") ? [...COLUMNS, RUN] : COLUMNS}
       actions={(ingestion) => {
         const run = (verb: Parameters<typeof onIngestion>[2]) => () =>
@@ -46,7 +53,7 @@ export default function Ingestions({ source }: { source?: Schemas["SourceView"] 
 }
 
 const COLUMNS: Column<Ingestion>[] = [
-  { title: "File", cell: (ingestion) => <Summary ingestion={ingestion} /> },
+  { title: "File or page", cell: (ingestion) => <Summary ingestion={ingestion} /> },
   { title: "Status", width: 120, cell: (ingestion) => <StageOf ingestion={ingestion} /> },
   {
     title: "Started",
@@ -76,13 +83,15 @@ const RUN: Column<Ingestion> = {
 };
 
 function Summary({ ingestion }: { ingestion: Ingestion }) {
-  const { ref, filename, revision, size, createdBy, stage, current, message, warnings } = ingestion;
+  const { ref, revision, size, createdBy, stage, current, message, warnings } = ingestion;
   return (
     <>
       <Group gap="xs" align="start">
         <Named
-          name={filename}
-          note={[`Revision ${revision}`, fileSize(size), createdBy].filter(Boolean).join(" · ")}
+          name={originOf(ingestion)}
+          note={[`Revision ${revision}`, size && fileSize(size), createdBy]
+            .filter(Boolean)
+            .join(" · ")}
           to={stage === "Finished" ? withQuery(`/knowledge/${ref}`, { revision }) : undefined}
         />
         {current && revision > 1 && <Badge>Current</Badge>}

@@ -71,3 +71,8 @@ export function StageOf({ ingestion: { stage, progress, finishedAt } }: { ingest
     <Bar label={stage} fraction={progress} />
   );
 }
+
+/** The file's name, or the web page's address. */
+export function originOf({ url, filename }: Ingestion) {
+  return url ?? filename;
+}

@@ -4,6 +4,7 @@ import { List, PAGED } from "@/components/List";
 import { Page } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { Named } from "@/components/values";
+import { describeClient } from "@/lib/format";
 import { LogFilters, OUTCOME, TIME, useLog } from "./shared";
 
 export default function LoginLogPage() {
@@ -25,7 +26,7 @@ export default function LoginLogPage() {
             title: "From",
             secondary: true,
             width: 320,
-            cell: (entry) => <Named name={entry.address} note={entry.userAgent} />,
+            cell: (entry) => <Named name={entry.address} note={describeClient(entry.userAgent)} />,
           },
           { ...TIME, secondary: false },
           OUTCOME,

@@ -1,7 +1,7 @@
-import { Alert, Button, Code } from "@mantine/core";
-import { useAction } from "@/api/actions";
+import { Alert, Code } from "@mantine/core";
 import { api, dataOf, useApi } from "@/api/client";
 import { reported } from "@/chat/changes";
+import { ActionButton } from "@/components/ActionButton";
 import { Copyable } from "@/components/Copyable";
 import { showSecret } from "@/components/dialogs";
 import { Page, Section } from "@/components/Page";
@@ -36,23 +36,19 @@ export default function McpPage() {
 }
 
 function ConnectEditor({ url }: { url: string }) {
-  const creating = useAction(async () => {
+  const createToken = async () => {
     const body = { name: "MCP editor", expiresInDays: 90 };
     const { token } = await dataOf(
       reported("token.created", body.name, api.POST("/me/tokens", { body })),
     );
     const note = `Copy it now: it is not shown again. The token lasts ${body.expiresInDays} days.`;
     showSecret("Paste this into your editor", note, snippet(url, token));
-  });
+  };
   return (
     <Section
       title="Connect your editor"
       description="Paste this into its MCP settings. With your API token, it can read what you can and change nothing."
-      actions={
-        <Button variant="default" loading={creating.isPending} onClick={() => creating.mutate()}>
-          Fill in a new token
-        </Button>
-      }
+      actions={<ActionButton run={createToken}>Fill in a new token</ActionButton>}
     >
       <Copyable text={snippet(url, "YOUR_API_TOKEN")} />
     </Section>

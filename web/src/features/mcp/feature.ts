@@ -1,8 +1,8 @@
-import { Cable } from "lucide-react";
+import { Blocks } from "lucide-react";
 import type { Feature } from "@/shell/feature";
 
 export default {
   pages: [
-    { path: "/ai/mcp-client", load: () => import("./McpPage"), icon: Cable, places: ["mcp.list"] },
+    { path: "/ai/mcp-client", load: () => import("./McpPage"), icon: Blocks, places: ["mcp.list"] },
   ],
 } satisfies Feature;

@@ -1,4 +1,4 @@
-import { Button, Group, Textarea, TextInput } from "@mantine/core";
+import { Button, Code, Group, Textarea, TextInput } from "@mantine/core";
 import { FolderKanban, Plus, UsersRound } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api, byId, useApi, type Schemas } from "@/api/client";
@@ -88,6 +88,7 @@ function AccountSection({ account }: { account: Account }) {
                 <Named name={name} note={description} to={`/knowledge?project=${id}`} />
               ),
             },
+            { title: "ID", secondary: true, cell: ({ id }) => <Code>{id}</Code> },
             { title: "Your role", width: 110, cell: (project) => <Status value={project.role} /> },
           ]}
           actions={(project) => [

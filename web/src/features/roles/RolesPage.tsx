@@ -22,6 +22,9 @@ const SCOPES: Record<Schemas["DataScope"], string> = {
   all: "Everyone",
 };
 
+/** Codes that belong together start alike. The few others make one group. */
+const AREA = /^(sys:(user|dept|role|menu)|ai:(provider|mcp))|log(?=:)/;
+
 export default function RolesPage() {
   const { can } = useSession();
   return (
@@ -96,19 +99,28 @@ function edit(role?: Role) {
 }
 
 function PermissionsInput(props: GroupProps) {
-  const { data } = useApi("get", "/permissions");
+  const { data = [] } = useApi("get", "/permissions");
+  const byArea = Map.groupBy(data, ({ code }) => AREA.exec(code)?.[0]);
   return (
     <Checkbox.Group label="Permissions" {...props}>
-      <SimpleGrid cols={{ base: 1, sm: 2 }} verticalSpacing="xs" mt="xs">
-        {data?.map(({ code, description, needsStaff }) => (
-          <Checkbox
-            key={code}
-            value={code}
-            label={description}
-            description={needsStaff ? `${code} · staff only` : code}
-          />
-        ))}
-      </SimpleGrid>
+      {[...byArea].map(([area, permissions]) => (
+        <SimpleGrid
+          key={area}
+          cols={{ base: 1, sm: 2 }}
+          verticalSpacing="xs"
+          py="xs"
+          style={{ borderBottom: "1px solid var(--line)" }}
+        >
+          {permissions.map(({ code, description, needsStaff }) => (
+            <Checkbox
+              key={code}
+              value={code}
+              label={description}
+              description={needsStaff ? `${code} · staff only` : code}
+            />
+          ))}
+        </SimpleGrid>
+      ))}
     </Checkbox.Group>
   );
 }

@@ -13,13 +13,14 @@ import {
 import { Search, SearchX } from "lucide-react";
 import { Link } from "react-router";
 import { useApi, type Schemas } from "@/api/client";
-import { PAGED } from "@/components/List";
+import { NoMatch, PAGED } from "@/components/List";
 import { Page } from "@/components/Page";
 import { describePlace, passageAddress, PassageText } from "@/components/passages";
 import { Empty, Loaded } from "@/components/states";
 import { count } from "@/lib/format";
 import { useUrlState } from "@/lib/useUrlState";
 import { useProject } from "@/shell/session";
+import { Filters, useFilters } from "./filters";
 
 const [STEP, MOST] = [10, 100];
 
@@ -28,10 +29,11 @@ export default function SearchPage() {
   const query = params.get("q") ?? "";
   const topK = Number(params.get("top")) || STEP;
   const { projectId } = useProject();
+  const { fields, filtered } = useFilters();
   const search = useApi(
     "post",
     "/project/{projectId}/search",
-    { params: { path: { projectId } }, body: { query, topK } },
+    { params: { path: { projectId } }, body: { query, topK, ...fields } },
     { ...PAGED, enabled: query !== "" },
   );
 
@@ -67,6 +69,7 @@ export default function SearchPage() {
           Search
         </Button>
       </Group>
+      <Filters />
       {query ? (
         <Loaded query={search}>
           {({ hits, unread }) => (
@@ -76,7 +79,7 @@ export default function SearchPage() {
                   {name} could not be read: {reason}
                 </Text>
               ))}
-              <Hits hits={hits} />
+              {hits.length === 0 && filtered ? <NoMatch /> : <Hits hits={hits} />}
               {hits.length === topK && topK < MOST && (
                 <Button variant="default" mx="auto" onClick={() => change({ top: topK + STEP })}>
                   Show more

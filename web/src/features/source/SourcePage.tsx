@@ -40,7 +40,9 @@ export default function SourcePage() {
       title={source?.name ?? "Source"}
       description={
         source &&
-        [source.folder !== "/" && source.folder, describeSize(source)].filter(Boolean).join(" · ")
+        [source.url ?? (source.folder !== "/" && source.folder), describeSize(source)]
+          .filter(Boolean)
+          .join(" · ")
       }
       back={{ to: "/knowledge", label: "Knowledge" }}
       actions={source && <Actions source={source} canEdit={canEdit} />}

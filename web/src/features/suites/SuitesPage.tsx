@@ -13,59 +13,55 @@ import { following, SUITES, type Suite } from "./api";
 import { describeScores, RunState } from "./scores";
 
 export default function SuitesPage() {
-  const { projectId, canEdit } = useProject();
+  const { projectId } = useProject();
   const navigate = useNavigate();
   const query = useApi(
     "get",
     SUITES,
     { params: { path: { projectId } } },
-    { enabled: canEdit, ...following((suites: Suite[]) => suites.map((each) => each.latestRun)) },
+    following((suites: Suite[]) => suites.map((each) => each.latestRun)),
   );
   const create = () => createSuite(projectId, (id) => navigate(`/test-suites/${id}`));
   return (
     <Page
       title="Test suites"
       description="Questions with known answers, to prove that the search and your agents get them right."
-      actions={canEdit && <AddButton label="New suite" onClick={create} />}
+      actions={<AddButton label="New suite" onClick={create} />}
     >
-      {canEdit ? (
-        <List
-          query={query}
-          keyOf={({ id }) => id}
-          nameOf={({ name }) => name}
-          columns={[
-            {
-              title: "Suite",
-              cell: ({ id, name, caseCount, agentName }) => (
-                <Named
-                  name={name}
-                  note={`${count(caseCount, "question")} · ${agentName ?? "search only"}`}
-                  to={`/test-suites/${id}`}
-                />
-              ),
-            },
-            {
-              title: "Latest run",
-              cell: ({ latestRun }) => (latestRun ? <RunState run={latestRun} /> : "Not run yet"),
-            },
-            {
-              title: "Scores",
-              secondary: true,
-              cell: ({ latestRun }) => (
-                <Text size="sm">{latestRun && describeScores(latestRun.scores)}</Text>
-              ),
-            },
-          ]}
-          actions={(suite) => suiteActions(projectId, suite)}
-          empty={
-            <Empty icon={FlaskConical} title="No test suites yet">
-              Create one, then type its questions, import them, or have them drafted.
-            </Empty>
-          }
-        />
-      ) : (
-        <Empty icon={FlaskConical} title="Test suites are for this project's editors" />
-      )}
+      <List
+        query={query}
+        keyOf={({ id }) => id}
+        nameOf={({ name }) => name}
+        columns={[
+          {
+            title: "Suite",
+            cell: ({ id, name, caseCount, agentName }) => (
+              <Named
+                name={name}
+                note={`${count(caseCount, "question")} · ${agentName ?? "search only"}`}
+                to={`/test-suites/${id}`}
+              />
+            ),
+          },
+          {
+            title: "Latest run",
+            cell: ({ latestRun }) => (latestRun ? <RunState run={latestRun} /> : "Not run yet"),
+          },
+          {
+            title: "Scores",
+            secondary: true,
+            cell: ({ latestRun }) => (
+              <Text size="sm">{latestRun && describeScores(latestRun.scores)}</Text>
+            ),
+          },
+        ]}
+        actions={(suite) => suiteActions(projectId, suite)}
+        empty={
+          <Empty icon={FlaskConical} title="No test suites yet">
+            Create one, then type its questions, import them, or have them drafted.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

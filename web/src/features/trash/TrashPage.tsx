@@ -1,8 +1,8 @@
-import { Button } from "@mantine/core";
 import { ArchiveRestore } from "lucide-react";
-import { act, useAction } from "@/api/actions";
+import { act } from "@/api/actions";
 import { api, dataOf, useApi, type Schemas } from "@/api/client";
 import { reportChange } from "@/chat/changes";
+import { ActionButton } from "@/components/ActionButton";
 import type { Column } from "@/components/DataTable";
 import { deleteAction } from "@/components/dialogs";
 import { List, PAGED, useList } from "@/components/List";
@@ -33,7 +33,6 @@ export default function TrashPage() {
   const list = useList();
   const path = { projectId };
   const trash = useApi("get", TRASH, { params: { path, query: list.query } }, PAGED);
-  const restoring = useAction(() => restoreAll(projectId), "Restored");
   return (
     <Page
       title="Trash"
@@ -42,14 +41,13 @@ export default function TrashPage() {
       actions={
         canEdit &&
         Boolean(trash.data?.total) && (
-          <Button
-            variant="default"
+          <ActionButton
             leftSection={<ArchiveRestore />}
-            loading={restoring.isPending}
-            onClick={() => restoring.mutate()}
+            run={() => restoreAll(projectId)}
+            done="Restored"
           >
             Restore all
-          </Button>
+          </ActionButton>
         )
       }
     >

@@ -1,9 +1,9 @@
-import { Alert, Button, Code, Stack, Text } from "@mantine/core";
+import { Alert, Code, Stack, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { useNavigate } from "react-router";
-import { useAction } from "@/api/actions";
 import { api } from "@/api/client";
 import { reportChange } from "@/chat/changes";
+import { ActionButton } from "@/components/ActionButton";
 import { Time } from "@/components/values";
 import { useProject } from "@/shell/session";
 import { PAGES, usePage, type Source } from "./pages";
@@ -23,12 +23,12 @@ function Notice({ source }: { source: Source }) {
   const navigate = useNavigate();
   const page = usePage(source).data;
   const kind = page?.problemKind;
-  const accepting = useAction(async () => {
+  const accept = async () => {
     const { ref, name } = source;
     await api.POST(`${PAGES}/{ref}/accept`, { params: { path: { projectId, ref } } });
     reportChange("knowledge.updated", { ref, name });
     if (kind === "gone") await navigate("/trash");
-  });
+  };
   if (!page || !kind) return null;
   return (
     <Alert color="yellow" icon={<TriangleAlert />} title={WORDING[kind].title}>
@@ -48,14 +48,9 @@ function Notice({ source }: { source: Source }) {
           Since <Time at={page.problemSince} />
         </Text>
         {canEdit && (!source.live || kind === "gone") && (
-          <Button
-            size="xs"
-            variant="default"
-            loading={accepting.isPending}
-            onClick={() => accepting.mutate()}
-          >
+          <ActionButton size="xs" run={accept}>
             {WORDING[kind].accept}
-          </Button>
+          </ActionButton>
         )}
       </Stack>
     </Alert>
