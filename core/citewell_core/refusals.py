@@ -16,6 +16,7 @@ REFUSAL_TYPES = (
     KnowledgeError,
     ValidationError,
     UnicodeEncodeError,
+    OverflowError,
     database.IntegrityError,
     database.DataError,
     database.OperationalError,
@@ -36,7 +37,7 @@ def as_refusal(error: BaseException) -> CitewellError | None:
             return Invalid(describe_problems(error.errors()))
         case database.IntegrityError():
             return Conflict("This clashes with a change made at the same moment. Try again.")
-        case database.DataError() | UnicodeEncodeError():
+        case database.DataError() | UnicodeEncodeError() | OverflowError():
             return Invalid("A value holds a character or number that cannot be stored.")
         case database.OperationalError() | OSError() if is_disk_full(error):
             return DiskFull()
@@ -49,6 +50,10 @@ def describe_problems(problems: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's findings as a sentence, without the input, which may be a password."""
 
     def describe(problem: Mapping[str, Any]) -> str:
+        if problem["loc"] == ("body",) and isinstance(problem.get("input"), bytes):
+            return "Send the body as JSON, with the header Content-Type: application/json."
+        if problem["type"] == "json_invalid" and len(problem["loc"]) == 2:
+            return f"The body is not valid JSON, at character {problem['loc'][1]}."
         field = re.sub(r"^(body|query|path)\.", "", ".".join(map(str, problem["loc"])))
         message: str = problem["msg"].removeprefix("Value error, ")
         return f"{field}: {message}" if field else message

@@ -109,6 +109,17 @@ def test_a_bad_search_names_its_cause(client, body, cause):
     assert response.json()["detail"].startswith(cause)
 
 
+def test_a_body_that_is_not_json_is_explained(client):
+    def refusal(kind, body):
+        headers = {"Content-Type": f"application/{kind}"}
+        return client.post("/project/default/search", content=body, headers=headers).json()[
+            "detail"
+        ]
+
+    assert "Content-Type: application/json" in refusal("x-www-form-urlencoded", '{"query": "a"}')
+    assert refusal("json", '{"query": a}') == "The body is not valid JSON, at character 10."
+
+
 def test_health_needs_no_token_and_search_does(client_of):
     nobody = client_of(None)
     assert nobody.get("/health").status_code == 200

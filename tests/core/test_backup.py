@@ -114,6 +114,8 @@ def test_the_key_travels_only_under_a_passphrase(installation, archive, new):
 
 
 def test_neither_command_overwrites_anything_else(installation, archive, new):
+    with pytest.raises(Invalid, match="unmounted does not exist"):
+        write_backup(installation, archive.parent / "unmounted" / archive.name, None)
     archive.write_text("my thesis")
     with pytest.raises(Conflict, match="no backup"):
         write_backup(installation, archive, None)

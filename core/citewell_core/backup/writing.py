@@ -61,8 +61,10 @@ def write_backup(installation: Installation, target: Path, passphrase: str | Non
 
 
 def _require_replaceable(target: Path) -> None:
-    if target.is_dir() or not target.parent.is_dir():
-        raise Invalid("Name a file, in a folder that exists, such as backups/citewell.tar.gz.")
+    if target.is_dir():
+        raise Invalid(f"That is a folder. Name a file, such as {target / 'citewell.tar.gz'}.")
+    if not target.parent.is_dir():
+        raise Invalid(f"The folder {target.parent} does not exist.")
     if target.exists() and not (target.is_file() and target.stat().st_size == 0):
         try:
             archive.read_manifest(target)
