@@ -1,7 +1,6 @@
 """The work of `citewell parse`: ingestion's own parser and chunker, without a data folder."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ import typer
 
 from citewell_core.settings import Settings
 from citewell_knowledge.chunker import chunk_document
+from citewell_knowledge.cores import usable_cores
 from citewell_knowledge.document import Document
 from citewell_knowledge.embedders import load_window
 from citewell_knowledge.errors import KnowledgeError, UnreadableDocument
@@ -29,7 +29,7 @@ def parse_files(files: Sequence[Path], out: Path | None, keep_margins: bool) -> 
     # Letter case is ignored, as some file systems do.
     first_of_name = {path.name.casefold(): path for path in reversed(paths)}
     all_read = True
-    with ThreadPoolExecutor(os.cpu_count()) as pool, IsolatedParser() as parser:
+    with ThreadPoolExecutor(usable_cores()) as pool, IsolatedParser() as parser:
 
         def read(path: Path) -> Document:
             path.open("rb").close()  # For the system's own words on a missing file or a folder.

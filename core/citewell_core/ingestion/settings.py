@@ -1,18 +1,13 @@
 """The settings of ingestion."""
 
-import os
-
 from pydantic import Field, SecretStr
 
 from citewell_core.settings import EnvironmentSettings
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from citewell_knowledge.cores import usable_cores
 
 
 class IngestionSettings(EnvironmentSettings):
-    workers: int = Field(default_factory=lambda: min(_cores(), 8), ge=1)
+    workers: int = Field(default_factory=lambda: min(usable_cores(), 8), ge=1)
     lease_seconds: float = Field(default=60, gt=0)
     stall_seconds: float = Field(default=900, gt=0)
     kept_revisions: int = Field(default=5, ge=1)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from citewell_knowledge.cores import usable_cores
 from citewell_knowledge.embedders.base import DEFAULT_MODEL, EmbedderSpec, Vectors
 from citewell_knowledge.embedders.batches import gather, model_inputs, unit_length
 from citewell_knowledge.embedders.model_files import model_config, model_file
@@ -44,7 +45,7 @@ class OnnxEmbedder:
         self, source_name: str, texts: Sequence[str], report: Callable[[float], None] | None = None
     ) -> Vectors:
         batches = model_inputs(self.window, source_name, texts, 1)
-        streams = ThreadPoolExecutor(_usable_cores(), "embed")
+        streams = ThreadPoolExecutor(usable_cores(), "embed")
         try:
             vectors = streams.map(lambda batch: self._embed(batch[0])[None], batches)
             return gather(vectors, len(texts), report)
@@ -64,7 +65,3 @@ class OnnxEmbedder:
         [[tokens]] = self._session.run([self._output], {name: known[name] for name in self._inputs})
         vector: Vectors = tokens[0] if self._pools_first_token else tokens.mean(axis=0)
         return vector
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -16,6 +16,7 @@ from typing import Self
 
 import psutil
 
+from citewell_knowledge.cores import usable_cores
 from citewell_knowledge.document import Document
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, PassingFault, UnreadableDocument
 from citewell_knowledge.parsers import check_supported
@@ -30,7 +31,7 @@ class IsolatedParser:
     """Thread-safe. Each call in progress has a child of its own, up to `processes` at once."""
 
     def __init__(self, processes: int | None = None, idle_seconds: float = 120) -> None:
-        self._turns = threading.BoundedSemaphore(processes or os.cpu_count() or 1)
+        self._turns = threading.BoundedSemaphore(processes or usable_cores())
         self._idle_seconds = idle_seconds
         self._lock = threading.Lock()
         self._idle: dict[_Child, threading.Timer] = {}
