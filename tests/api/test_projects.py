@@ -1,10 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import update
 
-from citewell_core.database import now
 from citewell_core.projects.records import Invitation
+from support.expiry import expire
 from support.people import PASSWORD, assert_refused, ok, token_in
 
 
@@ -49,8 +48,7 @@ def test_invitations_end(installation, client, client_of, make_user, new_browser
         assert_refused(join(new_browser(), token), 404, "withdrawn")
 
     expired = invite(client)
-    with installation.transaction() as db:
-        db.execute(update(Invitation).values(expires_at=now()))
+    expire(installation, Invitation)
     assert_refused(join(new_browser(), expired), 404, "expired")
 
 

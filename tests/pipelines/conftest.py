@@ -16,17 +16,15 @@ def models():
 
 
 @pytest.fixture
-def endpoint(models, monkeypatch):
+def endpoint(models, configure):
     """Embeds through the stand-in. List it before any fixture that opens the installation."""
-    for name, value in models.as_embedder.items():
-        monkeypatch.setenv(name, value)
+    configure(models.as_embedder)
     return models
 
 
 @pytest.fixture
-def chat_model(models, monkeypatch):
-    for name, value in models.as_chat_model.items():
-        monkeypatch.setenv(name, value)
+def chat_model(models, configure):
+    configure(models.as_chat_model)
     return models
 
 

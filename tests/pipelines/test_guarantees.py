@@ -22,6 +22,7 @@ from citewell_core.sources.schemas import NewSource, SourceChanges
 from citewell_core.sources.uploads import add_file
 from citewell_pipelines.housekeeping import prune_runs
 from citewell_pipelines.lanes import SMALL
+from support.expiry import expire
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 
@@ -55,15 +56,6 @@ def indexed(installation):
     return build_ids
 
 
-@pytest.fixture
-def act(as_admin):
-    def call(service, *arguments):
-        with as_admin() as ctx:
-            return service(ctx, "default", *arguments)
-
-    return call
-
-
 def test_a_failed_replacement_keeps_the_old_revision(
     upload, replace, ingest_pending, texts, source
 ):
@@ -91,7 +83,7 @@ def test_the_later_of_two_replacements_wins(
     ]
 
 
-def test_only_changed_chunks_are_embedded_again(endpoint, upload, replace, ingest_pending, act):
+def test_only_changed_chunks_are_embedded_again(endpoint, upload, replace, ingest_pending, call):
     sections = [f"# Part {number}\n\nText number {number}." for number in range(20)]
     ref = upload("notes.md", "\n\n".join(sections))
     ingest_pending()
@@ -102,7 +94,7 @@ def test_only_changed_chunks_are_embedded_again(endpoint, upload, replace, inges
     ingest_pending()
     assert [text.endswith("Now longer.") for text in endpoint.embedded] == [True]
 
-    act(update_source, ref, SourceChanges(name="Renamed", description="Mine", is_global=False))
+    call(update_source, ref, SourceChanges(name="Renamed", description="Mine", is_global=False))
     ingest_pending()
     assert len(endpoint.embedded) == 1
 
@@ -120,7 +112,7 @@ def test_revisions_are_kept_up_to_a_number_and_can_be_restored(
     sweep_now,
     history,
     texts,
-    act,
+    call,
     indexed,
     source,
 ):
@@ -136,10 +128,10 @@ def test_revisions_are_kept_up_to_a_number_and_can_be_restored(
     assert indexed() == {source(ref).active_build_id}
     assert len(files.entries(files.source_folder(installation, ref) / "stages")) == 3 * 3
     with pytest.raises(Conflict):
-        act(ingestions.restore_ingestion, history(ref)[-1].id)
+        call(ingestions.restore_ingestion, history(ref)[-1].id)
     oldest = history(ref)[0].id
-    restored = act(ingestions.restore_ingestion, oldest)
-    assert act(ingestions.restore_ingestion, oldest).id == restored.id
+    restored = call(ingestions.restore_ingestion, oldest)
+    assert call(ingestions.restore_ingestion, oldest).id == restored.id
     ingest_pending()
     assert (texts(ref), source(ref).revision) == (["Version 3."], 6)
 
@@ -150,7 +142,7 @@ def test_a_source_deleted_midway_leaves_nothing(
     replace,
     ingest_pending,
     midway,
-    act,
+    call,
     sweep_now,
     indexed,
     runner,
@@ -162,7 +154,7 @@ def test_a_source_deleted_midway_leaves_nothing(
     ingest_pending()
     replace(ref, "Quokka second.")
     with midway():
-        act(delete_source, ref)
+        call(delete_source, ref)
     assert [hit.text for hit in found("Quokka")] == ["Stays."]
     sweep_now()
 
@@ -186,24 +178,23 @@ def test_the_sources_of_a_deleted_project_are_swept(
     assert source(ref) is None
 
 
-def test_cancel_and_retry(upload, ingest_pending, midway, act, history, source, texts):
+def test_cancel_and_retry(upload, ingest_pending, midway, call, history, source, texts):
     ref = upload("notes.md", "Text.")
     with midway():
-        act(ingestions.cancel_ingestion, history(ref)[0].id)
+        call(ingestions.cancel_ingestion, history(ref)[0].id)
     assert (history(ref)[0].message, source(ref).state) == (CANCELLED, "failed")
     with pytest.raises(Conflict):
-        act(ingestions.cancel_ingestion, history(ref)[0].id)
+        call(ingestions.cancel_ingestion, history(ref)[0].id)
 
-    act(ingestions.retry_ingestion, history(ref)[0].id)
+    call(ingestions.retry_ingestion, history(ref)[0].id)
     ingest_pending()
     assert texts(ref) == ["Text."]
     with pytest.raises(Conflict):
-        act(ingestions.retry_ingestion, history(ref)[0].id)
+        call(ingestions.retry_ingestion, history(ref)[0].id)
 
 
 def expire_leases(installation):
-    with installation.transaction() as db:
-        db.execute(update(Lease).values(expires_at=now() - timedelta(seconds=1)))
+    expire(installation, Lease)
 
 
 def test_a_worker_that_lost_its_lease_cannot_publish(

@@ -20,12 +20,11 @@ from citewell_pipelines.runner import Runner
 
 
 @pytest.fixture
-def change_model(models, monkeypatch):
+def change_model(models, configure):
     """The installation as a command with the new settings sees it."""
 
     def reopen():
-        for name, value in models.as_embedder.items():
-            monkeypatch.setenv(name, value)
+        configure(models.as_embedder)
         return closing(Installation.open())
 
     return reopen

@@ -1,13 +1,11 @@
 """Citewell's processes on shared services, each with a data folder of its own, as on a machine."""
 
-import os
-import subprocess
 from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 import psutil
 
-from support.serving import COMMAND
+from support.serving import start
 
 
 def shared_settings(postgres_url, redis, s3, elasticsearch_url):
@@ -37,13 +35,7 @@ class Pool:
 def working(home, *options, **environment):
     """A real `citewell worker`, with one Celery worker."""
     log = home.with_suffix(".log")
-    with log.open("w") as output:
-        process = psutil.Popen(
-            [*COMMAND, "worker", *options],
-            env={**os.environ, "CITEWELL_HOME": str(home), "CITEWELL_WORKERS": "1", **environment},
-            stdout=output,
-            stderr=subprocess.STDOUT,
-        )
+    process = start(home, log, "worker", *options, **{"CITEWELL_WORKERS": "1", **environment})
     try:
         yield Pool(process, log)
     finally:

@@ -2,7 +2,7 @@ import pytest
 
 
 @pytest.fixture
-def provider(monkeypatch):
+def provider(configure):
     """The scripted model provider, set in the environment. A malformed request fails the test."""
     from support.provider import ScriptedProvider
     from support.servers import loopback
@@ -10,8 +10,7 @@ def provider(monkeypatch):
     scripted = ScriptedProvider()
     with loopback(scripted.app) as url:
         scripted.url = f"{url}/v1"
-        for name, value in scripted.environment.items():
-            monkeypatch.setenv(name, value)
+        configure(scripted.environment)
         yield scripted
     assert not scripted.violations
 

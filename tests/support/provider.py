@@ -106,17 +106,17 @@ class ScriptedProvider:
         body, is_chat = await request.json(), request.url.path.endswith("completions")
         self.requests.append({"path": request.url.path, **body})
         if request.headers.get("authorization") != f"Bearer {API_KEY}":
-            return _error(401, "Incorrect API key provided.")
+            return error(401, "Incorrect API key provided.")
         if not request.headers.get("content-type", "").startswith("application/json"):
-            return _error(415, "The body must be JSON.")
+            return error(415, "The body must be JSON.")
         if is_chat and self.tools_need_responses and body.get("tools"):
-            return _error(400, provider_rules.TOOLS_WITH_REASONING)
+            return error(400, provider_rules.TOOLS_WITH_REASONING)
         check = provider_rules.check_chat if is_chat else provider_rules.check_responses
         try:
             check(body, self._echoes)
         except provider_rules.Violation as violation:
             self.violations.append(str(violation))
-            return _error(400, str(violation))
+            return error(400, str(violation))
         step = self._steps.popleft() if self._steps else self.default
         step = step(body) if callable(step) else step
         if isinstance(step, Refuse):
@@ -141,5 +141,5 @@ class ScriptedProvider:
             yield "data: [DONE]\n\n"
 
 
-def _error(status, message):
+def error(status, message):
     return JSONResponse({"error": {"message": message, "type": "invalid_request_error"}}, status)

@@ -18,11 +18,22 @@ COMMAND = [sys.executable, "-m", "citewell_cli"]
 def citewell(home, *arguments, **environment):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
-        env={**os.environ, "CITEWELL_HOME": str(home), **environment},
+        env=_variables(home, environment),
         capture_output=True,
         text=True,
         timeout=240,
     )
+
+
+def start(home, log, *arguments, **environment):
+    with log.open("w") as output:
+        return psutil.Popen(
+            [*COMMAND, *arguments], env=_variables(home, environment), stdout=output, stderr=output
+        )
+
+
+def _variables(home, environment):
+    return {**os.environ, "CITEWELL_HOME": str(home), **environment}
 
 
 @dataclass
@@ -48,13 +59,8 @@ def serving(home, *, only=(), **environment):
     """`only=("api", "workers")` leaves Dagster's UI out, which saves some seconds."""
     port = free_port()
     log = Path(home).with_name(f"serve-{port}.log")
-    with log.open("w") as output:
-        process = psutil.Popen(
-            [*COMMAND, "serve", "--port", str(port), *(f"--only={part}" for part in only)],
-            env={**os.environ, "CITEWELL_HOME": str(home), **environment},
-            stdout=output,
-            stderr=subprocess.STDOUT,
-        )
+    parts = (f"--only={part}" for part in only)
+    process = start(home, log, "serve", f"--port={port}", *parts, **environment)
     try:
         server = Server(Path(home), f"http://127.0.0.1:{port}", process, log)
         wait_for(server.is_healthy, 180)

@@ -7,6 +7,8 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from support.provider import error
+
 API_KEY = "sk-special-0123456789abcdef"
 SOURCE = {"url": "https://tides.example/today", "title": "Tide tables"}
 
@@ -62,10 +64,6 @@ def report(text, **fields):
     ]
     body = {"id": "resp_1", "object": "response", "status": "completed", "output": output}
     return JSONResponse(body | fields)
-
-
-def error(status, message):
-    return JSONResponse({"error": {"message": message, "type": "invalid_request_error"}}, status)
 
 
 def _check(request, fields, known, model):

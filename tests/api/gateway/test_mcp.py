@@ -1,14 +1,13 @@
 import json
 import re
-from datetime import timedelta
 
 import pytest
 from mcp import MCPError
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from citewell_core.conversations.records import Confirmation, ToolInvocation
-from citewell_core.database import now
 from citewell_core.gateway.records import UploadLink
+from support.expiry import expire
 
 TIDES = b"# Tides\n\nHigh tide at Saltmarsh quay is at noon."
 
@@ -30,11 +29,6 @@ def confirm(client, pending):
 
 def link_in(text):
     return re.search(r"http://[^\s\"]+", text)[0]
-
-
-def lapse(installation, kind):
-    with installation.transaction() as db:
-        db.execute(update(kind).values(expires_at=now() - timedelta(seconds=1)))
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -134,7 +128,7 @@ async def test_links_expire_and_end_with_their_credential(
             await call(mcp, "upload_knowledge_file", filename="a.txt") for _ in range(3)
         ]
     link = link_in(confirm(client, first).json()["message"])
-    lapse(installation, UploadLink)
+    expire(installation, UploadLink)
     assert "expired" in nobody.post(link, files={"file": TIDES}).json()["detail"]
 
     link = link_in(confirm(client, second).json()["message"])
@@ -144,7 +138,7 @@ async def test_links_expire_and_end_with_their_credential(
     client.post(f"{path}/regenerate")
     assert nobody.post(link, files={"file": TIDES}).status_code == 404
 
-    lapse(installation, Confirmation)
+    expire(installation, Confirmation)
     assert "expired" in confirm(client, late).json()["detail"]
 
 

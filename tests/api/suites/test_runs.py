@@ -2,14 +2,14 @@ import json
 
 import pytest
 from dagster import DagsterRunStatus
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, func, select
 
 from citewell_core.conversations.records import Conversation
-from citewell_core.database import now
 from citewell_core.ingestion.records import Lease
 from citewell_core.projects.records import Member
 from citewell_core.suites.runs import claim_run
 from support import pdfs
+from support.expiry import expire
 from support.models import searching_agent
 from support.provider import Refuse
 
@@ -143,8 +143,7 @@ def test_a_run_ends_as_failed_when_it_cannot_go_on(
     abandoned = start()
     claim_run(installation, "a worker that dies")
     assert client.get(abandoned).json()["state"] == "running"
-    with installation.transaction() as db:
-        db.execute(update(Lease).values(expires_at=now()))
+    expire(installation, Lease)
     assert "worker stopped" in failure(abandoned)
 
     stopped, orphaned = start(), start(editor)
