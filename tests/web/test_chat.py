@@ -104,7 +104,7 @@ def test_older_messages_load_on_scroll_and_conversations_are_managed(visit, stor
     expect(page).to_have_url("/ai/chat")
 
 
-def test_the_drawer_leaves_the_page_usable_and_remembers_its_width(provider, visit):
+def test_the_drawer_leaves_the_page_usable_and_keeps_its_width_and_conversation(provider, visit):
     page = visit("/admin/departments")
     drawer = open_drawer(page)
     expect(drawer.get_by_role("textbox", name="Message")).to_be_focused()
@@ -132,6 +132,15 @@ def test_the_drawer_leaves_the_page_usable_and_remembers_its_width(provider, vis
     page.reload()
     expect(open_drawer(page)).to_have_css("width", "524px")
     expect(drawer).to_contain_text("What did I just do?")
+
+    go(page, "Chat")
+    page.get_by_role("button", name="New chat").click()
+    ask(page, "Something else.")
+    expect(page.get_by_role("log")).to_contain_text("OK.")
+    expect(page.get_by_role("button", name="Stop")).to_be_hidden()
+    go(page, "Departments")
+    expect(drawer).to_contain_text("What did I just do?")
+    assert "c=" not in page.url
 
 
 def test_a_card_can_be_declined_or_approved_for_the_session(provider, visit, client):

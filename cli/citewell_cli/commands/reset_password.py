@@ -14,7 +14,7 @@ app = typer.Typer()
 def reset_password(
     user: Annotated[str, typer.Option(help="Whose password to replace.")] = "admin",
 ) -> None:
-    """Set a new password, asked for or piped in. It signs the user out everywhere."""
+    """Set a new password, asked for or piped in. It ends the user's sessions and API tokens."""
     from citewell_core.people import passwords
 
     with opened_for(user) as (installation, user_id), installation.transaction() as db:
@@ -23,4 +23,4 @@ def reset_password(
         else:
             password = sys.stdin.readline().rstrip("\r\n")
         passwords.reset_password(db, user_id, passwords.NewPassword(password=password))
-    typer.echo(f"The password of {user} is changed.")
+    typer.echo(f"The password of {user} is changed. Sessions and API tokens of the old one ended.")

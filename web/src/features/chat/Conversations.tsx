@@ -9,7 +9,7 @@ import { IconButton } from "@/components/IconButton";
 import { PAGED } from "@/components/List";
 import { Loaded } from "@/components/states";
 import { useStore } from "@/lib/Store";
-import { assistant } from "./assistant";
+import { assistant, drawer } from "./assistant";
 
 type Conversation = Schemas["ConversationView"];
 
@@ -109,6 +109,7 @@ function rename({ id, title }: Conversation) {
 
 async function remove(chat: Chat, id: string) {
   if (chat.state.conversationId === id) chat.open(null);
+  if (drawer.state.own === id) drawer.set({ own: null });
   await api.DELETE("/ai/conversations/{conversationId}", {
     params: { path: { conversationId: id } },
   });

@@ -1,12 +1,12 @@
 import { Box, Group, Text } from "@mantine/core";
 import { clamp, useFocusReturn, useLocalStorage, useWindowEvent } from "@mantine/hooks";
 import { Maximize2, X } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { useNavigate } from "react-router";
 import { IconButton } from "@/components/IconButton";
 import { Loading } from "@/components/states";
 import { useStore } from "@/lib/Store";
-import { CHAT_PATH, drawer, useDrawerOffered } from "./assistant";
+import { CHAT_PATH, drawer, resumeInDrawer, useDrawerOffered } from "./assistant";
 import classes from "./assistant.module.css";
 import { ConversationButtons } from "./Conversations";
 import { useAssistantLink } from "./useAssistantLink";
@@ -24,6 +24,7 @@ export default function Drawer() {
 }
 
 function Panel() {
+  useEffect(() => resumeInDrawer(), []);
   const navigate = useNavigate();
   const [width, setWidth] = useLocalStorage({
     key: "drawer-width",

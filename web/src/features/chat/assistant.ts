@@ -10,7 +10,11 @@ const REMEMBERED = "assistant";
 export const assistant = new Chat();
 
 const remembered = JSON.parse(sessionStorage.getItem(REMEMBERED) ?? "{}");
-export const drawer = new Store({ open: remembered.open === true });
+export const drawer = new Store({
+  open: remembered.open === true,
+  /** The conversation that it had when it was last shown. */
+  own: (remembered.own ?? null) as string | null,
+});
 assistant.open(remembered.conversationId ?? null);
 
 // For a reload of this tab. Signing out clears it.
@@ -26,7 +30,19 @@ export function useDrawerOffered() {
   return useSession().can("ai:chat:use") && !onChatPage;
 }
 
+/** An effect: the drawer goes back to its own conversation, unless that would stop an answer. */
+export function resumeInDrawer() {
+  const { own } = drawer.state;
+  if (own && !assistant.state.busy) assistant.open(own);
+  drawer.set({ own: null });
+  return () => drawer.set({ own: assistant.state.conversationId });
+}
+
+export function moveIntoDrawer(open = true) {
+  drawer.set({ open, own: null });
+}
+
 /** Keeps the conversation beside a cited page, unless the drawer would cover that page. */
 export function makeRoomForCitation() {
-  drawer.set({ open: matchMedia("(width >= 62em)").matches });
+  moveIntoDrawer(matchMedia("(width >= 62em)").matches);
 }

@@ -4,7 +4,7 @@ import { queryClient, refresh, type Schemas } from "@/api/client";
 import { onChange } from "@/chat/changes";
 import { placeAt } from "@/shell/places";
 import { useSession } from "@/shell/session";
-import { assistant, drawer } from "./assistant";
+import { assistant, moveIntoDrawer } from "./assistant";
 
 const FOLLOWING = "following the assistant";
 
@@ -41,7 +41,7 @@ export function useAssistantLink() {
         }
         if (!type.startsWith("render.")) return;
         const { path } = payload as Schemas["Render"];
-        if (type !== "render.chat") drawer.set({ open: true });
+        if (type !== "render.chat") moveIntoDrawer();
         void navigate(path, { state: FOLLOWING });
         void refresh();
       }),

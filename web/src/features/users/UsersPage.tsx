@@ -110,7 +110,7 @@ function update({ id, username }: User, body: Schemas["UserChanges"]) {
 function showPasswordLink(name: string, link: string) {
   showSecret(
     "Password link",
-    `${name} chooses a password with it. It works once, for a day.`,
+    `${name} chooses a password with it. It works once, for a day. Replacing a password this way also ends their sessions and API tokens.`,
     link,
   );
 }

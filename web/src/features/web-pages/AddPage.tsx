@@ -83,7 +83,7 @@ function askForSitemap(projectId: string, folder?: string) {
     ),
     submitLabel: "Add",
     submit: async (sitemap) => {
-      const { added, alreadyPresent, skipped } = await dataOf(
+      const { added, alreadyPresent, skipped, disallowed } = await dataOf(
         api.POST("/project/{projectId}/knowledgeSpecifications/sitemap", {
           params: { path: { projectId } },
           body: { ...sitemap, folder },
@@ -93,6 +93,7 @@ function askForSitemap(projectId: string, folder?: string) {
         `Queued ${count(added, "page")}.`,
         alreadyPresent && `${count(alreadyPresent, "page")} had been added before.`,
         skipped && `Skipped ${count(skipped, "link")} leading outside the site.`,
+        disallowed && `Left out ${count(disallowed, "page")} that the site's robots.txt disallows.`,
       ];
       notifyDone(outcome.filter(Boolean).join(" "));
       reportChange("knowledge.created", { name: sitemap.url });
