@@ -13,6 +13,7 @@ from citewell_assistant.sections import Place, Section, edits_of
 from citewell_assistant.tool import REHEARSE, Write, given, only, tool
 from citewell_assistant.tools.knowledge import may_edit
 from citewell_assistant.tools.personas import answering_revision
+from citewell_core.agents.schemas import Number
 from citewell_core.context import Context
 from citewell_core.errors import NotFound
 from citewell_core.evaluations import definitions, results
@@ -29,7 +30,7 @@ from citewell_core.evaluations.schemas import (
 from citewell_core.schema import Paging
 
 EvaluationId = Annotated[str, Field(description="From evaluation_list, or the open one's id.")]
-BaseRevision = Annotated[int, Field(description="The latest revision, as you last read it.")]
+BaseRevision = Annotated[Number, Field(description="The latest revision, as you last read it.")]
 
 _LONG = 16_000
 _RESULTS_AT_ONCE = 15
