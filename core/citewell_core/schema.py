@@ -68,6 +68,9 @@ def paginate(
     paging: Paging | PagingOnRequest,
     view: Callable[[Record], Item],
 ) -> Page[Item]:
+    items = [view(record) for record in db.scalars(query.offset(paging.offset).limit(paging.limit))]
+    is_full, is_past_the_end = len(items) == paging.limit, paging.offset and not items
+    if not (is_full or is_past_the_end):  # The last page gives the total without a count.
+        return Page(items=items, total=paging.offset + len(items))
     total = db.execute(select(func.count()).select_from(query.order_by(None).subquery()))
-    records = db.scalars(query.offset(paging.offset).limit(paging.limit))
-    return Page(items=[view(record) for record in records], total=total.scalar_one())
+    return Page(items=items, total=total.scalar_one())
