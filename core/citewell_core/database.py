@@ -8,7 +8,7 @@ import secrets
 import sqlite3
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from sqlalchemy import (
     JSON,
@@ -24,11 +24,14 @@ from sqlalchemy import (
     event,
     make_url,
 )
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
 from citewell_core.errors import Conflict
 from citewell_core.settings import Settings
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 SQLITE_FILE = "citewell.db"
 MOVED = "moved-to-postgresql"
@@ -93,10 +96,13 @@ class Record(DeclarativeBase):
     }
 
 
-def upsert(db: Session, record: type[Record]) -> sqlite.Insert | postgresql.Insert:
+def upsert(db: Session, record: type[Record]) -> "sqlite.Insert | postgresql.Insert":
     """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    is_sqlite = db.get_bind().dialect.name == "sqlite"
-    return sqlite.insert(record) if is_sqlite else postgresql.insert(record)
+    if db.get_bind().dialect.name == "sqlite":
+        return sqlite.insert(record)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(record)
 
 
 def postgres_url(settings: Settings) -> URL | None:

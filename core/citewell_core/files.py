@@ -9,9 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, cast
-
-from upath import UPath
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 from citewell_core.database import new_id
 from citewell_core.errors import NotFound, TooLarge
@@ -20,7 +18,10 @@ from citewell_core.installation import Installation
 from citewell_core.settings import EnvironmentSettings
 from citewell_knowledge.parsers.options import MEGABYTE
 
-Location = Path | UPath
+if TYPE_CHECKING:
+    from upath import UPath
+
+Location: TypeAlias = "Path | UPath"
 """A plain `Path` on this machine, and a `UPath` anywhere else."""
 
 
@@ -46,6 +47,8 @@ def storage_root(installation: Installation) -> Location:
         return Path(folder).expanduser()
     if url.startswith("s3://"):
         import_module("citewell_core.s3")  # It takes the place of the plain s3fs.
+    from upath import UPath
+
     return UPath(url, use_listings_cache=False)  # Other processes write there too.
 
 
@@ -151,7 +154,7 @@ def _move(draft: Location, target: Location) -> None:
         draft.replace(str(target))
         _sync_folder(draft.parent)
     else:
-        draft.fs.mv(draft.path, cast(UPath, target).path)
+        draft.fs.mv(draft.path, cast("UPath", target).path)
 
 
 def _make_folder(folder: Path) -> None:

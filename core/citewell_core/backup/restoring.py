@@ -66,7 +66,7 @@ def _claiming(home: Path) -> Iterator[Path]:
         files.remove(staging)
 
 
-def _require_empty_services(target: Installation) -> files.Location | None:
+def _require_empty_services(target: Installation) -> "files.Location | None":
     """Returns where stored files go, if that is outside the data folder."""
     if target.settings.database_url and inspect(target.engine).get_table_names():
         raise Conflict("The database that CITEWELL_DATABASE_URL names is not empty.")
