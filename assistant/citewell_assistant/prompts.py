@@ -11,7 +11,7 @@ from citewell_assistant.sections import Section
 from citewell_assistant.transcript import ToolSchema
 from citewell_core.database import now
 from citewell_core.errors import CitewellError
-from citewell_core.projects.access import require_project
+from citewell_core.projects.access import require_project, role_read_once
 from citewell_core.projects.records import ProjectRole
 
 ANSWERING = """\
@@ -46,6 +46,11 @@ class Briefing:
 
 
 def brief(ctx: ToolContext, persona: Persona | None, onboarding: bool) -> Briefing:
+    with role_read_once(ctx, ctx.project_id):
+        return _brief(ctx, persona, onboarding)
+
+
+def _brief(ctx: ToolContext, persona: Persona | None, onboarding: bool) -> Briefing:
     permitted, today = permitted_tools(ctx), f"Today is {now():%A, %Y-%m-%d} (UTC)."
     if persona:
         parts = [persona.instructions, ANSWERING, today]

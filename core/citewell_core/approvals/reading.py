@@ -17,7 +17,7 @@ from citewell_core.approvals.schemas import (
 )
 from citewell_core.context import Context
 from citewell_core.people.records import User
-from citewell_core.projects.access import require_project
+from citewell_core.projects.access import require_project, role_read_once
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Page, paginate
 
@@ -36,7 +36,8 @@ def list_approvals(ctx: Context, project_id: str, query: ApprovalQuery) -> Page[
         chosen = chosen.where(Approval.state == query.state)
     if query.agent_id:
         chosen = chosen.where(Approval.agent_id == query.agent_id)
-    return paginate(ctx.db, chosen, query, lambda approval: view_of(ctx, approval))
+    with role_read_once(ctx, project_id):
+        return paginate(ctx.db, chosen, query, lambda approval: view_of(ctx, approval))
 
 
 def list_todo(ctx: Context) -> list[ApprovalView]:

@@ -1,5 +1,8 @@
 """The one check of project membership."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from citewell_core.context import Context
 from citewell_core.errors import Denied, NotFound
 from citewell_core.projects.records import Member, Project, ProjectRole
@@ -21,3 +24,10 @@ def require_project(ctx: Context, project_id: str, least: ProjectRole) -> Projec
     if role.rank < least.rank:
         raise Denied(f"This needs the project role {least}; yours is {role}.")
     return project
+
+
+@contextmanager
+def role_read_once(ctx: Context, project_id: str) -> Iterator[None]:
+    """For a block that checks the role often: a session keeps a record only while it is held."""
+    _held = None if ctx.actor.is_superuser else ctx.db.get(Member, (project_id, ctx.actor.id))
+    yield
