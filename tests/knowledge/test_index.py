@@ -76,11 +76,16 @@ def test_the_scope_applies_before_either_ranking(open_index):
     assert index.nearest(hidden.vectors[0], scope_of(), 2, []) == {}
 
 
-def test_a_scope_may_hold_more_builds_than_one_terms_query(open_index):
-    index, build = open_index(), make_build("last", ["otter"])
+@pytest.mark.parametrize("better_but_hidden", [1, 40])
+def test_a_scope_may_hold_more_builds_than_one_terms_query(open_index, better_but_hidden):
+    index, build = open_index(), make_build("last", ["an otter swims"])
+    hidden = make_build("hidden", ["otter"] * better_but_hidden)
+    hidden.vectors[:] = hidden.vectors[0]
     index.add(build)
+    index.add(hidden)
     scope = Scope("default", dict.fromkeys([*map(str, range(66_000)), "last"], 0.0), frozenset())
     assert list(index.matching(keywords("otter"), scope, 5)) == [("last", 0)]
+    assert list(index.nearest(hidden.vectors[0], scope, 5, [])) == [("last", 0)]
 
 
 def test_cosines_agree_with_exact_arithmetic(open_index):
