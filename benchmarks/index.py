@@ -1,9 +1,9 @@
-"""Times the embedded index at two sizes, beside LanceDB's indexed hybrid search if it is installed.
+"""Times the embedded index, beside LanceDB's indexed hybrid search if that is installed.
 
-    python benchmarks/index.py QA_SET [--chunks 100000 1000000]
+    python benchmarks/index.py QA_SET [--chunks 100000]
 
-QA_SET holds docs/ and questions.jsonl. Its chunks are repeated to reach each size, a hundred to a
-source, under random vectors. Query embedding is left out on both sides.
+QA_SET holds docs/ and questions.jsonl, from which seeding.py makes the chunks. Query embedding is
+left out on both sides. Each result is a line of JSON.
 """
 
 import argparse
@@ -11,29 +11,19 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from itertools import cycle, islice
 from pathlib import Path
 
-import numpy as np
+from seeding import CHUNKS_PER_SOURCE, Corpus, fill_index
 
-from citewell_knowledge.chunker import chunk_document
-from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
-from citewell_knowledge.embedders.batches import unit_length
 from citewell_knowledge.embedders.onnx import OnnxEmbedder
-from citewell_knowledge.errors import UnreadableDocument
 from citewell_knowledge.index.embedded import EmbeddedIndex
 from citewell_knowledge.index.types import IndexedBuild, Scope
-from citewell_knowledge.parsers import parse
-from citewell_knowledge.parsers.options import ParseOptions
 from citewell_knowledge.search import search
 
-CHUNKS_PER_BUILD = 100
-DIMENSIONS = 384
-QUESTIONS = 200
+SMALL_ADDS = 50
 
 
 class PreparedQueries(OnnxEmbedder):
@@ -45,70 +35,55 @@ class PreparedQueries(OnnxEmbedder):
         return self.vectors[query]
 
 
-def read_chunks(folder: Path, embedder: OnnxEmbedder) -> Iterator[Chunk]:
-    for path in sorted(folder.iterdir()):
-        with suppress(UnreadableDocument):
-            document = parse(path, path.name, ParseOptions(ocr=False))
-            yield from chunk_document(document, embedder.window)
-
-
-def builds(chunks: Sequence[Chunk], total: int) -> Iterator[IndexedBuild]:
-    supply, random = cycle(chunks), np.random.default_rng(0)
-    for number in range(total // CHUNKS_PER_BUILD):
-        vectors = unit_length(random.standard_normal((CHUNKS_PER_BUILD, DIMENSIONS), np.float32))
-        batch, name = list(islice(supply, CHUNKS_PER_BUILD)), f"source-{number}"
-        yield IndexedBuild(name, "default", name, name, "", "", "en", {}, batch, vectors)
-
-
-def milliseconds(action: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    action(*arguments)
-    return round((time.perf_counter() - start) * 1000, 2)
-
-
-def latencies(ask: Callable[[str], object], questions: Sequence[str]) -> dict[str, float]:
-    for question in questions:
-        ask(question)
-    times = sorted(milliseconds(ask, question) for question in questions)
-    return {"median_ms": statistics.median_low(times), "p95_ms": times[len(times) * 95 // 100]}
+def report(part: str, action: Callable, arguments: Sequence, warm_up: bool = True) -> None:
+    for argument in arguments if warm_up else ():
+        action(argument)
+    times, used = [], time.process_time()
+    for argument in arguments:
+        started = time.perf_counter()
+        action(argument)
+        times.append((time.perf_counter() - started) * 1000)
+    result = {
+        "part": part,
+        "median_ms": round(statistics.median(times), 2),
+        "p95_ms": round(sorted(times)[len(times) * 95 // 100], 2),
+        "cpu_ms": round((time.process_time() - used) * 1000 / len(times), 2),
+    }
+    print(json.dumps(result), flush=True)
 
 
 def time_citewell(
-    folder: Path, chunks: Sequence[Chunk], total: int, embedder: PreparedQueries
-) -> dict[str, object]:
-    questions, writer = list(embedder.vectors), EmbeddedIndex(folder, embedder.spec)
-    adds = [milliseconds(writer.add, build) for build in builds(chunks, total)]
-    ids = sorted(writer.build_ids())
-    reader = EmbeddedIndex(folder, embedder.spec)
+    folder: Path, corpus: Corpus, builds: Sequence[IndexedBuild], embedder: PreparedQueries
+) -> None:
+    index = EmbeddedIndex(folder, embedder.spec)
+    fill_index(folder, corpus, builds)
+    # The last ones go in singly, so that the index has its usual trail of small segments.
+    small = [corpus.build(2) for _ in range(SMALL_ADDS)]
+    report("adding a source of two chunks", index.add, small, warm_up=False)
+    ids = [build.id for build in (*builds, *small)]
 
-    def asking(build_ids: Sequence[str]) -> Callable[[str], object]:
+    def time_scope(part: str, build_ids: Sequence[str]) -> None:
         scope = Scope("default", dict.fromkeys(build_ids, 0.0), frozenset({"en"}))
-        return lambda question: search(reader, embedder, question, scope, 5)
+        report(part, lambda text: search(index, embedder, text, scope, 5), corpus.questions)
 
-    return {
-        "first_search_after_restart_ms": milliseconds(asking(ids), questions[0]),
-        "all_sources": latencies(asking(ids), questions),
-        "a_tenth_of_the_sources": latencies(asking(ids[::10]), questions),
-        "add_100_chunks_mean_ms": round(statistics.fmean(adds), 1),
-        "add_100_chunks_worst_ms": max(adds),
-        "one_more_add_ms": milliseconds(writer.add, next(builds(chunks, total))),
-        "first_search_after_it_ms": milliseconds(asking(ids), questions[0]),
-        "disk_mb": sum(path.stat().st_size for path in folder.rglob("*")) // 2**20,
-    }
+    time_scope("Citewell", ids)
+    time_scope("Citewell, half of the sources", ids[::2])
+    time_scope("Citewell, a tenth of the sources", ids[::10])
+    time_scope("Citewell, one source", ids[:1])
 
 
-def time_lancedb(
-    folder: Path, chunks: Sequence[Chunk], total: int, embedder: PreparedQueries
-) -> dict[str, float]:
+def time_lancedb(folder: Path, builds: Sequence[IndexedBuild], embedder: PreparedQueries) -> None:
     import lancedb
+    import numpy as np
+    import pyarrow
     from lancedb.index import FTS, IvfPq
 
-    rows = [
-        {"text": chunk.text, "vector": vector}
-        for build in builds(chunks, total)
-        for chunk, vector in zip(build.chunks, build.vectors, strict=True)
-    ]
-    table = lancedb.connect(folder).create_table("chunks", rows)
+    vectors = np.concatenate([build.vectors for build in builds])
+    columns = {
+        "text": [chunk.text for build in builds for chunk in build.chunks],
+        "vector": pyarrow.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]),
+    }
+    table = lancedb.connect(folder).create_table("chunks", pyarrow.table(columns))
     table.create_index("text", config=FTS())
     table.create_index("vector", config=IvfPq(distance_type="cosine"))
 
@@ -116,23 +91,21 @@ def time_lancedb(
         query = table.search(query_type="hybrid").vector(embedder.embed_query(question))
         return query.text(question.replace('"', " ")).limit(5).to_list()
 
-    return latencies(ask, list(embedder.vectors))
+    report("LanceDB", ask, list(embedder.vectors))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("qa_set", type=Path)
-    parser.add_argument("--chunks", type=int, nargs="+", default=[100_000])
+    parser.add_argument("--chunks", type=int, default=100_000)
     arguments = parser.parse_args()
-    lines = (arguments.qa_set / "questions.jsonl").read_text(encoding="utf-8").splitlines()
-    embedder = PreparedQueries([json.loads(line)["question"].strip() for line in lines[:QUESTIONS]])
-    chunks = list(read_chunks(arguments.qa_set / "docs", embedder))
-    for total in arguments.chunks:
-        with tempfile.TemporaryDirectory() as folder:
-            result = {"chunks": total, **time_citewell(Path(folder, "a"), chunks, total, embedder)}
-            if total == min(arguments.chunks) and find_spec("lancedb"):
-                result["lancedb"] = time_lancedb(Path(folder, "b"), chunks, total, embedder)
-            print(json.dumps(result), flush=True)
+    corpus = Corpus(arguments.qa_set)
+    embedder = PreparedQueries(corpus.questions)
+    builds = [corpus.build() for _ in range(arguments.chunks // CHUNKS_PER_SOURCE)]
+    with tempfile.TemporaryDirectory() as folder:
+        time_citewell(Path(folder, "citewell"), corpus, builds, embedder)
+        if find_spec("lancedb"):
+            time_lancedb(Path(folder, "lancedb"), builds, embedder)
 
 
 if __name__ == "__main__":
