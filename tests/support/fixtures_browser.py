@@ -24,6 +24,8 @@ def built_web_app():
     builds.mkdir(exist_ok=True)
     with FileLock(builds / "lock"):
         folder = builds / builder["fingerprint"]()
+        if builder["PACKAGED"].exists() and not folder.exists():
+            shutil.copytree(builder["PACKAGED"], folder)  # It is built again only if it is stale.
         builder["build"](folder)
         folder.touch()
         for other in builds.glob("*/"):
