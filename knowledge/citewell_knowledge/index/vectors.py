@@ -14,6 +14,7 @@ import numkong
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell_knowledge.cores import usable_cores
 from citewell_knowledge.embedders.base import Vectors
 from citewell_knowledge.index.base import ChunkKey, Scores
 from citewell_knowledge.index.types import Scope
@@ -23,7 +24,7 @@ SLAB_ROWS = 32_768
 # Scanning this many unwanted rows costs less than another call, which must regain Python's lock.
 BRIDGED_ROWS = 1024
 
-_CORES = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "scan")  # Memory feeds no more.
+_CORES = ThreadPoolExecutor(min(4, usable_cores()), "scan")  # Memory feeds no more.
 
 
 class VectorFiles:
