@@ -37,7 +37,12 @@ def test_someone_in_no_project_accepts_an_invitation(visit, make_user, client):
     page.get_by_role("button", name="Join").click()
     expect(page.get_by_text("No sources yet")).to_be_visible()
 
+    for number in range(50):
+        make_user(f"clerk{number}")
     owner = visit("/members")
+    expect(owner.get_by_text("1–50 of 52")).to_be_visible()
+    owner.get_by_role("searchbox").fill("NIN")
+    expect(owner.get_by_role("row")).to_have_count(2)
     row_action(owner, "Nina", "Edit")
     owner.get_by_role("radio", name="Editor").check()
     submit_dialog(owner)

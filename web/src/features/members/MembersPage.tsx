@@ -12,7 +12,7 @@ import { reported } from "@/chat/changes";
 import { editAction } from "@/components/ActionMenu";
 import { DataTable } from "@/components/DataTable";
 import { deleteAction, openForm, showSecret } from "@/components/dialogs";
-import { List } from "@/components/List";
+import { List, TextFilter, useList } from "@/components/List";
 import { AddButton, Page } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { Named, Status, Time } from "@/components/values";
@@ -32,6 +32,10 @@ const ROLES: Record<Role, string> = {
 export default function MembersPage() {
   const { projectId, isOwner } = useProject();
   const { project, can } = useSession();
+  const list = useList("q");
+  const members = useApi("get", "/project/{projectId}/members", {
+    params: { path: { projectId } },
+  });
   const actions = (
     <>
       <Button variant="default" onClick={() => addMember(projectId)}>
@@ -47,7 +51,9 @@ export default function MembersPage() {
       actions={isOwner && actions}
     >
       <List
-        query={useApi("get", "/project/{projectId}/members", { params: { path: { projectId } } })}
+        query={{ ...members, data: members.data && pageOf(members.data, list.query) }}
+        list={list}
+        toolbar={<TextFilter name="q" label="Filter by name" />}
         empty={<Empty title="No members">Invite someone with a link.</Empty>}
         keyOf={(member) => member.userId}
         nameOf={(member) => member.displayName}
@@ -86,6 +92,17 @@ export default function MembersPage() {
       {isOwner && <Invitations projectId={projectId} />}
     </Page>
   );
+}
+
+/** The server sends every member, and drawing thousands is slow. */
+function pageOf(
+  members: Schemas["MemberView"][],
+  { q = "", offset, limit }: { q?: string; offset: number; limit: number },
+) {
+  const matches = members.filter(({ displayName, username }) =>
+    `${displayName} ${username}`.toLowerCase().includes(q.toLowerCase()),
+  );
+  return { items: matches.slice(offset, offset + limit), total: matches.length };
 }
 
 function Invitations({ projectId }: { projectId: string }) {
