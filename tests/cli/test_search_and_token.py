@@ -52,4 +52,9 @@ def test_a_missing_extra_is_one_line(monkeypatch):
 
 def test_commands_load_only_what_they_need(installation):
     assert not imported_by("--help") & {*HEAVY, "sqlalchemy", "pydantic", "numpy"}
-    assert not imported_by("search", "opening") & HEAVY
+    assert not imported_by("search", "opening") & {
+        *HEAVY,
+        "upath",
+        "sqlalchemy.dialects.postgresql",
+        "citewell_core.web_pages.live",
+    }
