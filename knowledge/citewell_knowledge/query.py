@@ -113,6 +113,7 @@ def _pages(text: str) -> Iterator[int]:
 def _literals(text: str, wanted: set[str]) -> list[Literal]:
     quoted = [tuple(words(phrase)) for phrase in _QUOTED.findall(text)]
     codes = [tuple(words(token)) for token in _TOKEN.findall(text) if _is_code(token)]
+    codes.sort(key=lambda code: -len("".join(code)))  # If there are too many, keep the rarest.
     found = [phrase for phrase in dict.fromkeys(quoted + codes) if len("".join(phrase)) > 1]
     nothing_else = wanted <= {word for phrase in found for word in phrase}
     return [
@@ -122,4 +123,4 @@ def _literals(text: str, wanted: set[str]) -> list[Literal]:
 
 
 def _is_code(token: str) -> bool:
-    return "_" in token or (len(token) > 2 and any(map(str.isdigit, token)))
+    return "_" in token or any(map(str.isdigit, token)) or ("-" in token and token.isupper())

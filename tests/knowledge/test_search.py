@@ -129,6 +129,13 @@ def test_a_number_keeps_a_place_among_better_sounding_hits(ranked):
     assert hits[0] in similar
 
 
+def test_short_codes_are_literals_and_give_way_to_long_ones():
+    query = read_query("Is 5 of 10, 11, 12, 13 on D4 or ERR-TIMEOUT a follow-up?", ["en"])
+    found = ["".join(literal.words) for literal in query.literals]
+    assert found == ["errtimeout", "10", "11", "12", "13"]
+    assert [literal.words for literal in read_query("port D4", ["en"]).literals] == [("d", "4")]
+
+
 def test_a_quoted_phrase_comes_first(ranked):
     texts = ["Notice period: the period of notice is a month.", "Grass grew; a period notice hung."]
     for phrase in ('"period notice"', "«period notice»", "`period notice`"):
