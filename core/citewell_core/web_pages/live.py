@@ -6,7 +6,6 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-import numpy as np
 from cachetools import LRUCache
 from sqlalchemy import update
 from sqlalchemy.exc import SQLAlchemyError
@@ -24,6 +23,7 @@ from citewell_core.web_pages.settings import WebPageSettings
 from citewell_knowledge.chunker import chunk_document
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import Embedder, Vectors
+from citewell_knowledge.embedders.chunks import embed_chunks
 from citewell_knowledge.summary import detect_language, summarise
 
 logger = logging.getLogger(__name__)
@@ -129,14 +129,10 @@ class _Reader:
         if last and last.chunks == chunks:
             return replace(last, validators=answer.validators)
         title = title_of(document)
-        vectors = (
-            {c.text: v for c, v in zip(last.chunks, last.vectors, strict=True)} if last else {}
-        )
-        if new := {each.text: each.text_to_embed for each in chunks if each.text not in vectors}:
-            name = title if source.name == source.url else source.name
-            vectors.update(zip(new, embedder.embed_passages(name, [*new.values()]), strict=True))
-        stacked = np.stack([vectors[chunk.text] for chunk in chunks])
-        return LivePage(answer.validators, title, detect_language(chunks), chunks, stacked)
+        known = {c.text: v for c, v in zip(last.chunks, last.vectors, strict=True)} if last else {}
+        name = title if source.name == source.url else source.name
+        vectors = embed_chunks(embedder, name, chunks, known)
+        return LivePage(answer.validators, title, detect_language(chunks), chunks, vectors)
 
     def _record(self, source: Source, outcome: LivePage | FetchFailed) -> None:
         """Writes only what is news, since every search comes here."""
