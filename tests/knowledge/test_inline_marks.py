@@ -3,6 +3,7 @@
 from struct import pack
 from zipfile import ZipFile
 
+import anydoc
 import docx
 import openpyxl
 import pptx
@@ -15,6 +16,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from citewell_knowledge.parsers.marks import Run, marked
+from citewell_knowledge.parsers.word.body import body_blocks
+from citewell_knowledge.parsers.word.rtf import prepare_rtf
 from support import pdfs
 from support.compound_file import compound_file
 from support.reading import SAMPLES, read, tables, texts
@@ -80,6 +83,14 @@ def test_rtf(tmp_path):
     assert texts(read(tmp_path / "dose.rtf", content)) == [MARKED, r"2024 in C:\i"]
 
 
+def test_a_binary_picture_in_rtf_is_not_read_as_formatting():
+    picture = rb"\v \super }{ \bin9 "
+    content = rb"{\rtf1 C:\\bin2 {\pict\pngblip\bin%d %s}after\par}" % (len(picture), picture)
+    document = anydoc.to_document(prepare_rtf(content).data, "rtf")
+    assert [block.text for block in body_blocks(document)] == [r"C:\bin2 after"]
+    assert [asset.data for asset in document.assets] == [picture]
+
+
 def zipped(path, parts):
     with ZipFile(path, "w") as archive:
         for name, content in parts.items():
@@ -94,9 +105,12 @@ def test_epub(tmp_path):
         "</container>",
         "a.opf": '<package><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"'
         '/></manifest><spine><itemref idref="a"/></spine></package>',
-        "a.xhtml": "<html><body><p>10<sup>6</sup> in 20<em>24</em></p></body></html>",
+        "a.xhtml": "<html><head><style>.up { vertical-align: super }</style></head><body>"
+        '<p>10<sup>6</sup> in 20<em>24</em></p><p>10<span class="up">6</span> in 20'
+        '<span style="font-style: italic">24</span></p><p>font-style: italic</p></body></html>',
     }
-    assert texts(read(zipped(tmp_path / "dose.epub", parts))) == ["10^6 in 2024"]
+    expected = ["10^6 in 2024", "10^6 in 2024", "font-style: italic"]
+    assert texts(read(zipped(tmp_path / "dose.epub", parts))) == expected
 
 
 def open_document(path, kind, body):

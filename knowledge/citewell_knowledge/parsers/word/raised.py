@@ -17,11 +17,12 @@ _ODT = (
     (rb' style:text-position="[^"]*"' + _IN_TAG, b' fo:font-style="normal"'),
 )
 _HTML = ((rb"(</?)(?:i|em|cite|dfn|var)(?=[\s/>])", rb"\1span"), (rb"(</?)sup(?=[\s/>])", rb"\1i"))
-_CSS = ((rb"font-style\s*:\s*\w+", b""), (rb"vertical-align\s*:\s*super", b"font-style:italic"))
+_CSS = ((rb"font-style\s*:\s*\w+\b", b""), (rb"vertical-align\s*:\s*super", b"font-style:italic"))
+_PAGE_CSS = tuple((rule + rb"(?=[^<>]*>|[^<]*</style)", new) for rule, new in _CSS)
 _CHANGES: dict[str, dict[str, tuple[tuple[bytes, bytes], ...]]] = {
     "docx": {"xml": _DOCX},
     "odt": {"xml": _ODT},
-    "epub": {"css": _CSS, **dict.fromkeys(("xhtml", "html", "htm", "xml"), _HTML)},
+    "epub": {"css": _CSS, **dict.fromkeys(("xhtml", "html", "htm", "xml"), _HTML + _PAGE_CSS)},
 }
 
 _RTF_WORDS = {rb"\i": rb"\j", rb"\super": rb"\i", rb"\nosupersub": rb"\i0"}  # \j means nothing.
@@ -36,5 +37,4 @@ def raised_as_italic(kind: str, part: str, data: bytes) -> bytes:
 
 
 def raised_as_italic_in_rtf(data: bytes) -> bytes:
-    # Line ends, which RTF ignores, keep the length, since a picture may be counted in bytes.
-    return _RTF_WORD.sub(lambda m: _RTF_WORDS.get(m[0], m[0]).rjust(len(m[0]), b"\n"), data)
+    return _RTF_WORD.sub(lambda word: _RTF_WORDS.get(word[0], word[0]), data)
