@@ -4,7 +4,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
 from pydantic.alias_generators import to_camel
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
@@ -18,10 +25,20 @@ ShortText = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=_NO_NUL)
 ]
 LongText = Annotated[str, StringConstraints(max_length=200_000, pattern=_NO_NUL)]
+
+
+def _not_a_date_in_digits(given: object) -> object:
+    """Pydantic would read 2026 or 20260131 as seconds since 1970."""
+    if str(given).isdigit() and len(str(given)) in (4, 6, 8):
+        raise ValueError("Write the date as YYYY-MM-DD.")
+    return given
+
+
 Moment = Annotated[
     datetime,
     AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC)),
     Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC)),
+    BeforeValidator(_not_a_date_in_digits),
 ]
 
 MAX_PAGE_SIZE = 1000

@@ -101,6 +101,7 @@ def test_the_list_filters_pages_and_takes_bulk_actions(client, upload):
         ({"query": "  "}, "query"),
         ({"query": "a", "topK": 101}, "topK"),
         ({"query": "a", "updatedFrom": "soon"}, "updatedFrom"),
+        ({"query": "a", "updatedBefore": "2026"}, "updatedBefore"),
         ({"query": "a", "tag": "old"}, "tag"),
     ],
 )
