@@ -68,11 +68,14 @@ def read_query(text: str, languages: Collection[str]) -> Query:
     acronyms = [] if text.isupper() else words(" ".join(_ACRONYM.findall(text)))  # US, WHO, IT
     content = [w for w in all_words if w in acronyms or not is_stop_word(w, asked_in)] or all_words
     wanted = set(content)
+    # In a query without stop words, English wins the tie above whatever the sources' language.
+    english = asked_in == "en" and not {"en", ""}.isdisjoint(languages)
+    minor = {word for word in wanted if _is_small_number(word) or (english and word in _FRAMING)}
 
     weights = {(Field.PAGE, str(page)): PAGE_WEIGHT for page in islice(_pages(text), MOST_PAGES)}
     for sentence, share in _sentences(text):
         sentence_words = [word for word in words(sentence) if word in wanted]
-        for term, weight in _terms(sentence_words, languages):
+        for term, weight in _terms(sentence_words, minor, languages):
             weights[term] = max(weights.get(term, 0), share * weight)
     return Query(content, dict(islice(weights.items(), MOST_TERMS)), _literals(text, wanted))
 
@@ -85,20 +88,21 @@ def _sentences(text: str) -> list[tuple[str, float]]:
     return [(sentence, 1.0) for sentence in questions] + [(s, ASIDE_WEIGHT) for s in asides]
 
 
-def _terms(content: list[str], languages: list[str]) -> Iterator[tuple[tuple[Field, str], float]]:
-    shares = [MINOR_WEIGHT if _is_minor(word) else 1 for word in content]
+def _terms(
+    content: list[str], minor: set[str], languages: list[str]
+) -> Iterator[tuple[tuple[Field, str], float]]:
     for field, weight in FIELD_WEIGHTS.items():
         for language in languages:
-            for stem, share in zip(stems(content, language), shares, strict=True):
-                yield (field, stem), share * weight
+            for word, stem in zip(content, stems(content, language), strict=True):
+                yield (field, stem), weight * (MINOR_WEIGHT if word in minor else 1)
     for language in languages:
         for pair in pairs(content, language):
             yield (Field.PAIRS, pair), 1.0 if is_unspaced(pair) else PAIR_WEIGHT
 
 
-def _is_minor(word: str) -> bool:
-    """A small number counts through its pairs; alone, it is in every list and table of contents."""
-    return word in _FRAMING or (word.isdigit() and len(word) < 3)
+def _is_small_number(word: str) -> bool:
+    """It counts through its pairs; alone, it is in every list and table of contents."""
+    return word.isdigit() and len(word) < 3
 
 
 def _pages(text: str) -> Iterator[int]:

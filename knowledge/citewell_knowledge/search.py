@@ -21,7 +21,7 @@ REPEATED_PAGE_SHARE = 0.7
 SHORTEST_SHARE = 0.8
 FULL_WORDS = 80
 BYTES_PER_WORD = 6  # Roughly true of Chinese too, which has no spaces to count.
-RERANKER_SHARE = 0.5
+RERANKER_SHARE = 0.3
 
 
 class Reranker(Protocol):

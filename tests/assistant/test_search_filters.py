@@ -19,5 +19,6 @@ async def test_the_search_tool_filters_by_tag_type_and_date(
 
     assert await texts(tags=["Kitchen"]) == await texts(types=["md"]) == ["Kettle care."]
     assert await texts(updated_from="2000-01-01", tags=[]) == ["Kettle care.", "Kettle prices."]
+    assert len(await texts(updated_from="", updated_before=None)) == 2
     assert "filters" in (await search(updated_before="2000-01-01")).text
     assert (await search(updated_from="last week")).outcome == "failed"

@@ -50,8 +50,10 @@ def test_an_english_model_is_given_only_what_it_can_use(embedder):
     assert embedder.window.readable("Cash | 1,577 | (1,373)\nTNF-α in 2018, Москва") == (
         "Cash TNF α in 2018"
     )
-    passage = "The 12 doses of vitamin A were not given in 2018."
-    assert embedder.window.abridged(passage) == "doses of vitamin A not given in 2018"
+    passage = "The 12 doses of vitamin A cost 350 and were not given in phase 3, 2018."
+    assert (
+        embedder.window.abridged(passage) == "doses of vitamin A cost and not given in phase 3 2018"
+    )
 
 
 def test_the_int8_model_agrees_with_sentence_transformers(embedder):

@@ -203,6 +203,17 @@ def test_words_that_only_frame_a_question_weigh_little():
     weights = read_query("Which voltage is mentioned in table 4?", ["en"]).weights
     assert weights["stems", "mention"] == weights["stems", "4"] < weights["stems", "voltag"]
     assert weights["pairs", "tabl_4"] > weights["stems", "4"]
+    for asked, languages in (("Urlaub für ein Kind", ["de", "en"]), ("Urlaub Kind", ["de"])):
+        assert read_query(asked, languages).weights["stems", "kind"] == 1
+
+
+def test_a_small_number_tells_like_things_apart(ranked):
+    phases = [
+        "Phase 1 starts in March.",
+        "Phase 2 starts in June.",
+        "Phase 3 begins after the audit, in October.",
+    ]
+    assert ranked("When does phase 3 start?", phases)[0] == phases[2]
 
 
 def test_nothing_is_found_for_words_that_neither_ranking_knows(ranked):

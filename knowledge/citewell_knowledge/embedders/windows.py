@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 from tokenizers import Tokenizer
 
-from citewell_knowledge.analysis import readable_name
+from citewell_knowledge.analysis import is_stop_word, readable_name
 from citewell_knowledge.embedders.base import DEFAULT_MODEL
 from citewell_knowledge.embedders.model_files import model_config, model_file
 
@@ -57,9 +58,12 @@ class TokenizerWindow:
         return _FIGURES.sub("", " " + " ".join(_WORD.findall(latin))).strip()
 
     def abridged(self, passage: str) -> str:
-        """Nor articles, forms of "be" and numbers other than years, which hardly move a vector."""
+        """Nor articles, forms of "be" and amounts, which hardly move a vector."""
         text = self.readable(passage)
-        return " ".join(filter(_carries_meaning, text.split())) if self._english else text
+        if not self._english:
+            return text
+        neighbours = pairwise(["", *text.split()])
+        return " ".join(word for before, word in neighbours if _carries_meaning(before, word))
 
     def label(self, source_name: str) -> str:
         name = self.readable(readable_name(source_name))
@@ -92,9 +96,12 @@ class ByteWindow:
         return readable_name(source_name)[: self._NAME_CHARACTERS]
 
 
-def _carries_meaning(word: str) -> bool:
+def _carries_meaning(before: str, word: str) -> bool:
     if word.isdigit():
-        return bool(_YEAR.fullmatch(word))
+        names_a_thing = len(word) < 3 and before.isalpha()  # Phase 3, type 2
+        return bool(_YEAR.fullmatch(word)) or (
+            names_a_thing and not is_stop_word(before.lower(), "en")
+        )
     return word == "A" or word.lower() not in _FILLERS  # Vitamin A, Appendix A
 
 
