@@ -129,9 +129,9 @@ class _Reader:
         if last and last.chunks == chunks:
             return replace(last, validators=answer.validators)
         title = title_of(document)
-        known = {c.text: v for c, v in zip(last.chunks, last.vectors, strict=True)} if last else {}
+        reused = {c.text: v for c, v in zip(last.chunks, last.vectors, strict=True)} if last else {}
         name = title if source.name == source.url else source.name
-        vectors = embed_chunks(embedder, name, chunks, known)
+        vectors = embed_chunks(embedder, name, chunks, reused)
         return LivePage(answer.validators, title, detect_language(chunks), chunks, vectors)
 
     def _record(self, source: Source, outcome: LivePage | FetchFailed) -> None:
