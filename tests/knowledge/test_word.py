@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from citewell_knowledge.document import BlockKind
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, UnreadableDocument
+from citewell_knowledge.parsers.word.zipped import prepare_docx
 from support.reading import SAMPLES, chunks_of, read, tables, texts
 
 FORMATS = ["docx", "doc", "odt", "rtf"]
@@ -127,3 +128,15 @@ def test_epub_chapters(tmp_path):
             "</body></html>",
         )
     assert [chunk.text for chunk in chunks_of(read(tmp_path / "book.epub"))] == ["Thaw\nIce went."]
+
+
+def test_a_damaged_picture_costs_no_text():
+    document = docx.Document()
+    document.add_paragraph("Still here.")
+    document.save(file := io.BytesIO())
+    with ZipFile(file, "a") as archive:
+        archive.writestr("word/media/image1.png", b"as saved")
+    prepared = prepare_docx(file.getvalue().replace(b"as saved", b"as found"))
+    assert [each.text for each in docx.Document(io.BytesIO(prepared.data)).paragraphs] == [
+        "Still here."
+    ]

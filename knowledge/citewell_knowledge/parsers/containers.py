@@ -5,16 +5,19 @@ Elements are matched by local name (`{*}name`), so ISO Strict files need no spec
 
 import io
 import posixpath
+import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 from urllib.parse import unquote
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
 from citewell_knowledge.parsers.marks import Run, marked
 
 Element = etree._Element
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".emf", ".wmf", ".svg")
 
 
 class Relation(NamedTuple):
@@ -74,7 +77,11 @@ class Container(ZipFile):
         copy = io.BytesIO()
         with ZipFile(copy, "w") as target:
             for name in self.NameToInfo:
-                target.writestr(name, change(name, self.read(name)))
+                try:
+                    target.writestr(name, change(name, self.read(name)))
+                except (BadZipFile, zlib.error):
+                    if not name.lower().endswith(_PICTURES):  # A damaged picture costs no text.
+                        raise
         return copy.getvalue()
 
 
