@@ -11,7 +11,7 @@ run: .venv/installed ## Set everything up and start Citewell. Options go in ARGS
 	exec $(BIN)/citewell serve $(ARGS)
 
 test: .venv/installed-dev ## Tests that need a missing service, program or extra are skipped.
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-extras ## Needs npm.
 	$(BIN)/ruff check
@@ -21,10 +21,20 @@ lint: .venv/installed-extras ## Needs npm.
 	cd web && export PATH="$(CURDIR)/$(BIN):$$PATH" \
 		&& npm run types && npm run lint && npm run typecheck
 
-bench: .venv/installed-dev .peer/installed ## SETS are question sets: see docs/performance.md.
-	$(BIN)/python benchmarks/ingestion.py $(SETS) --peer .peer/bin/python
-	$(BIN)/python benchmarks/index.py $(firstword $(SETS))
-	$(BIN)/python benchmarks/chat.py
+BENCH := $(BIN)/python benchmarks
+PEER := --peer .peer/bin/python
+bench: .venv/installed-bench .peer/installed ## SETS holds the question sets: see docs/performance.md.
+	$(if $(SETS),,$(error Name the folder that holds the question sets: make bench SETS=FOLDER))
+	$(BENCH)/index.py $(SETS)/scifact
+	$(BENCH)/growth.py $(SETS)/scifact
+	$(BENCH)/routes.py $(SETS)/scifact
+	$(BENCH)/chat.py
+	$(BENCH)/run_cost.py $(SETS)/scifact
+	$(BENCH)/ingestion.py $(SETS)/scifact $(PEER) --part peer --part quality --part rest
+	$(BENCH)/ingestion.py $(SETS)/mmlongbench $(SETS)/financebench $(PEER)
+	CITEWELL_OCR=true $(BENCH)/ingestion.py $(SETS)/mmlongbench --part quality
+	$(BENCH)/ingestion.py $(wildcard $(SETS)/xquad-*) --part quality
+	$(BENCH)/languages.py $(addprefix $(SETS)/xquad-,en de ru zh ar)
 
 lock: $(BIN)/uv ## Pin every dependency again, after a change to pyproject.toml.
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
@@ -45,6 +55,10 @@ $(BIN)/uv:
 
 .venv/installed-extras: .venv/installed-dev
 	$(INSTALL) --all-extras --group model-server --requirements pyproject.toml
+	@touch $@
+
+.venv/installed-bench: .venv/installed-extras
+	$(INSTALL) --group bench
 	@touch $@
 
 .peer/installed:

@@ -1,12 +1,14 @@
-"""Ingestion beside LlamaIndex, in one run and with OCR off. Each result is a line of JSON.
+"""Ingestion beside LlamaIndex, in one run. Each result is a line of JSON.
 
     python benchmarks/ingestion.py SET... [--peer .peer/bin/python] [--part PART]...
 
-A SET is a folder with docs/ and questions.jsonl. The parts, all run by default:
+A SET is a folder with docs/ and questions.jsonl. OCR is off unless CITEWELL_OCR is set. The parts,
+all run by default:
 
     peer     peer.py's time and score for each set (needs --peer)
     command  `citewell ingest` of each set into an empty data folder: time and peak memory
     quality  that set's questions through the REST search (runs `command` first)
+    rerank   the same with the reranker, which needs the `models` extra
     rest     the same files uploaded to a running server
     idle     seconds until a new server is ready, and its memory and CPU at rest
     latency  a one-page upload: on a quiet server, and while the first set is imported
@@ -15,6 +17,7 @@ A SET is a folder with docs/ and questions.jsonl. The parts, all run by default:
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
@@ -23,13 +26,15 @@ from io import BytesIO
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import httpx2
 from pypdf import PdfReader, PdfWriter
 from running import PROJECT, Server, citewell, cpu_seconds, memory_megabytes, serving, watch
 from score import read_lines, rounded, score_qa
 
-PARTS = ("peer", "command", "quality", "rest", "idle", "latency", "replace")
+PARTS = ("peer", "command", "quality", "rerank", "rest", "idle", "latency", "replace")
+RERANKER = {"CITEWELL_RERANKER_MODEL": "cross-encoder/ms-marco-MiniLM-L6-v2"}
 UPLOADS_AT_ONCE = 8
 SETTLING_SECONDS = 15
 IDLE_SECONDS = 20
@@ -61,23 +66,25 @@ def run_command(data: Path, home: Path, peer_seconds: float | None) -> float:
 
 
 def score_searches(client: httpx2.Client, data: Path, run: Path) -> dict[str, float]:
+    seconds = []
     with run.open("w", encoding="utf-8") as lines:
         for question in read_lines(data / "questions.jsonl"):
             request = {"query": question["question"], "topK": 30}
             answer = client.post(f"{PROJECT}/search", json=request).raise_for_status()
+            seconds.append(answer.elapsed.total_seconds())
             hits = [
                 {"doc": where["filename"], "page": where.get("page"), "text": hit["text"]}
                 for hit in answer.json()["hits"]
                 for where in [hit["metadata"]]
             ]
             print(json.dumps({"id": question["id"], "hits": hits}), file=lines)
-    return score_qa(data, run)
+    return score_qa(data, run) | {"median_search_ms": 1000 * median(seconds)}
 
 
-def run_quality(data: Path, home: Path) -> None:
+def run_quality(part: str, data: Path, home: Path) -> None:
     with serving(home, "--only=api") as server:
         scores = score_searches(server.client, data, home.with_name("run.jsonl"))
-    show("quality", set=data.name, **rounded(scores))
+    show(part, set=data.name, **rounded(scores))
 
 
 def run_rest(data: Path, home: Path, command_seconds: float | None) -> None:
@@ -159,10 +166,13 @@ def as_pdf(pages: list) -> bytes:
 def measure_set(data: Path, parts: list[str], peer: Path | None, work: Path) -> None:
     peer_seconds = run_peer(peer, data, work) if peer and "peer" in parts else None
     command_seconds = None
-    if {"command", "quality"} & set(parts):
+    if {"command", "quality", "rerank"} & set(parts):
         command_seconds = run_command(data, work / "command", peer_seconds)
     if "quality" in parts:
-        run_quality(data, work / "command")
+        run_quality("quality", data, work / "command")
+    if "rerank" in parts:
+        with patch.dict(os.environ, RERANKER):
+            run_quality("rerank", data, work / "command")
     if "rest" in parts:
         run_rest(data, work / "rest", command_seconds)
 

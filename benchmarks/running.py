@@ -44,7 +44,7 @@ class Server:
 
 
 def citewell(home: Path, *arguments: object, stdout: int = subprocess.DEVNULL) -> psutil.Popen:
-    environment = {**os.environ, "CITEWELL_HOME": str(home), "CITEWELL_OCR": "false"}
+    environment = {"CITEWELL_OCR": "false", **os.environ, "CITEWELL_HOME": str(home)}
     command = [sys.executable, "-m", "citewell_cli", *map(str, arguments)]
     return psutil.Popen(command, env=environment, stdout=stdout, text=True)
 
