@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
+from citewell_knowledge.parsers.html.walker import all_blocks
 from citewell_knowledge.parsers.marks import Run, marked
 from citewell_knowledge.parsers.word.body import body_blocks
 from citewell_knowledge.parsers.word.rtf import prepare_rtf
@@ -252,3 +253,10 @@ def test_web_pages(tmp_path, page, expected):
 def test_a_struck_out_row_on_a_web_page(tmp_path):
     page = '<table><tr><th>Item<th>Net<tr style="text-decoration: line-through"><td>Tea<td>2'
     assert tables(read(tmp_path / "old.html", page)) == [(["Item|Net"], ["~~Tea~~|~~2~~"])]
+
+
+def test_struck_code_and_tables_in_html():
+    table = "<table><tr><th>Item</th><th>Price</th></tr><tr><td>Tea</td><td>5</td></tr></table>"
+    code, prices = all_blocks(f"<pre><del>old</del> new<br>x</pre><del>{table}</del>")
+    assert code.text == "~~old~~ new\nx"
+    assert prices.table.rows[-1].cells == ("~~Tea~~", "~~5~~")

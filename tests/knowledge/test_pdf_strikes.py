@@ -26,6 +26,16 @@ def test_a_reviewers_strike_marks_text_too(tmp_path):
     assert read(tmp_path, pdf) == "Pay in ~~thirty~~sixty days."
 
 
+def test_a_strike_over_two_lines_keeps_its_broken_word_whole(tmp_path):
+    clause = pdfs.lines(
+        100, 200, ["Either party may give a termi-", "nation notice in writing."], 10
+    )
+    struck = pdfs.rule(100, 197, 229, 197) + pdfs.rule(100, 210, 205, 210)
+    assert read(tmp_path, clause + struck) == (
+        "~~Either party may give a termination notice in writing.~~"
+    )
+
+
 def test_underlines_grid_lines_and_shading_mark_nothing(tmp_path):
     lines = pdfs.rule(142, 201.5, 178, 201.5) + pdfs.rule(60, 197, 500, 197)
     lines += pdfs.rule(100, 197, 244, 197).replace("0.6 w", "10 w")

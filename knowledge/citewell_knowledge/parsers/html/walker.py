@@ -11,7 +11,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from citewell_knowledge.document import Block, BlockKind
 from citewell_knowledge.errors import UnreadableDocument
 from citewell_knowledge.parsers.decoding import clean
-from citewell_knowledge.parsers.marks import Run, marked
+from citewell_knowledge.parsers.marks import Run, marked, strike
 from citewell_knowledge.parsers.numbering import BULLET, list_marker
 from citewell_knowledge.parsers.tables import Cell, flat_text, table_block
 
@@ -104,8 +104,9 @@ class _Walker:
         if tag == "pre":
             for line_break in element.iter("br"):
                 line_break.text = "\n"
-            block = Block(BlockKind.CODE, clean(element.text_content()).strip("\n").rstrip())
-        elif tag == "table" and (table := _data_table(element)):
+            code = marked(_runs(element, self._looks[-1]))
+            block = Block(BlockKind.CODE, clean(code).strip("\n").rstrip())
+        elif tag == "table" and (table := _data_table(element, self._looks[-1])):
             block = table
         else:
             return False
@@ -196,7 +197,18 @@ def _look(element: HtmlElement, around: Run) -> Run:
     return around
 
 
-def _data_table(table: HtmlElement) -> Block | None:
+def _runs(root: HtmlElement, around: Run) -> Iterator[Run]:
+    looks = [around]
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "start":
+            looks.append(_look(element, looks[-1]))
+            yield looks[-1]._replace(text=element.text or "")
+        elif element is not root:
+            looks.pop()
+            yield looks[-1]._replace(text=element.tail or "")
+
+
+def _data_table(table: HtmlElement, around: Run) -> Block | None:
     """None for a table that only arranges the page."""
     rows = list(_children(table, "tr"))
     cells = [list(_children(row, "td", "th")) for row in rows]
@@ -215,10 +227,8 @@ def _data_table(table: HtmlElement) -> Block | None:
         row in in_head or all(c.tag == "th" or not c.text_content().strip() for c in own)
         for row, own in zip(rows, cells, strict=True)
     ]
-    grid = [
-        [Cell(_text(c), max(_integer(c, "colspan", 1), 1), _integer(c, "rowspan", 1)) for c in row]
-        for row in cells
-    ]
+    struck = _look(table, around).struck
+    grid = [[_cell(cell, struck) for cell in row] for row in cells]
     caption = " ".join(map(_text, table.iterchildren("caption")))
     block = table_block(grid, [*is_header, False].index(False), caption)
     if is_marked and not is_header[0] and all(row[0].tag == "th" for row in cells if row):
@@ -241,6 +251,11 @@ def _children(parent: HtmlElement, *tags: str) -> Iterator[HtmlElement]:
             yield child
         elif child.tag != "table":
             yield from _children(child, *tags)
+
+
+def _cell(cell: HtmlElement, struck: bool) -> Cell:
+    text = strike(_text(cell).replace("~~", "")) if struck else _text(cell)
+    return Cell(text, max(_integer(cell, "colspan", 1), 1), _integer(cell, "rowspan", 1))
 
 
 def _text(cell: HtmlElement) -> str:

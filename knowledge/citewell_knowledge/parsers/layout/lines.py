@@ -206,6 +206,8 @@ def join_lines(lines: Iterable[str]) -> str:
     """Lines as one text, with a mark for `Speller` wherever a word may be broken."""
     parts: list[str] = []
     for line in filter(None, lines):
+        if parts and parts[-1].endswith("~~") and line.startswith("~~") and line.strip("~"):
+            parts[-1], line = parts[-1][:-2] or "~~", line[2:]  # The strike-through goes on.
         if parts:
             parts[-1] = _line_end(parts[-1], line)
         parts.append(line)
