@@ -10,7 +10,7 @@ from citewell_assistant.settings import AssistantSettings
 from citewell_assistant.transcript import storable
 from citewell_core.errors import Invalid, TooLarge
 from citewell_core.installation import Installation
-from citewell_core.parsing import parse_content
+from citewell_core.parsing import attachment_parser, parse_content
 from citewell_knowledge.errors import UnreadableDocument
 from citewell_knowledge.markdown import to_markdown
 
@@ -43,7 +43,12 @@ def _read(installation: Installation, attachment: Attachment) -> AttachedFile:
     options = installation.settings.parse_options
     try:
         document = parse_content(
-            installation, content, attachment.name, options, lambda _: from_thread.check_cancelled()
+            installation,
+            content,
+            attachment.name,
+            options,
+            lambda _: from_thread.check_cancelled(),
+            attachment_parser,
         )
     except UnreadableDocument as error:
         raise Invalid(f"{attachment.name}: {error}") from None

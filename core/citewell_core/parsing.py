@@ -1,6 +1,7 @@
-"""Parses in this process's warm children, which ingestion, attachments and imports all share."""
+"""Parses in this process's warm children."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from citewell_core.installation import Installation
@@ -14,14 +15,20 @@ def isolated_parser(_installation: Installation) -> IsolatedParser:
     return IsolatedParser()
 
 
+def attachment_parser(_installation: Installation) -> IsolatedParser:
+    """Apart from the other, so that scans attached to chats do not hold up live pages."""
+    return IsolatedParser()
+
+
 def parse_content(
     installation: Installation,
     content: bytes,
     filename: str,
     options: ParseOptions,
     report: Progress | None = None,
+    parser: Callable[[Installation], IsolatedParser] = isolated_parser,
 ) -> Document:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "content")
         path.write_bytes(content)
-        return installation.shared(isolated_parser).parse(path, filename, options, report)
+        return installation.shared(parser).parse(path, filename, options, report)

@@ -1,6 +1,7 @@
 import base64
 
 from citewell_core.conversations.tool_log import ToolLogQuery, list_tool_log
+from citewell_core.parsing import isolated_parser
 from citewell_core.sources.access import require_source
 from citewell_core.sources.restrictions import restrict_source
 from support.provider import Say, call
@@ -144,6 +145,14 @@ async def test_an_attachment_is_read_and_can_become_a_source(provider, chat, ing
     assert (await chat.respond(card)).steps == [("knowledge_add", "success")]
     ingest_pending()
     assert found("warranty")[0].metadata.name == "Kettle"
+
+
+async def test_an_attachment_leaves_the_parser_of_live_pages_free(chat, installation, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("citewell_core.parsing.IsolatedParser", object)  # One that cannot parse.
+        installation.shared(isolated_parser)
+    events = await chat.say("What is this?", attachments=attached("kettle.md", WARRANTY.encode()))
+    assert events.last["outcome"] == "completed"
 
 
 async def test_a_long_attachment_is_cut_with_a_notice(provider, chat):
