@@ -57,7 +57,6 @@ _LONGEST_WORD = 64
 
 # Scripts written without spaces between words, and Korean, whose words carry their particles.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 _SIGNS = r"(?:(?<=\b[cf])(?:\+\+|#))?"  # C++, C# and F# are not C and F.
 _WORD = regex.compile(rf"(?V1)[0-9]+|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+{_SIGNS}")
 _ASCII_WORD = re.compile(f"[0-9]+|[a-z]+{_SIGNS}")  # The same, several times as fast.
@@ -102,11 +101,6 @@ def pairs(text_words: Iterable[str], language: str) -> list[str]:
         for a, b in pairwise(content)
         if a.isdigit() != b.isdigit() or (not a.isdigit() and 1 in (len(a), len(b)))
     ]
-
-
-def is_unspaced(term: str) -> bool:
-    """Whether it is from a script in which a word takes several of our one-character words."""
-    return bool(_UNSPACED_LETTER.match(term))
 
 
 @lru_cache(maxsize=50_000)

@@ -5,26 +5,19 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from citewell_knowledge.analysis import is_stop_word, is_unspaced, pairs, stems, words
+from citewell_knowledge.analysis import is_stop_word, pairs, stems, words
 from citewell_knowledge.index.base import Field
 
 FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.15}
-PAIR_WEIGHT = 0.6
+PAIR_WEIGHT = 1.0
 PAGE_WEIGHT = 6.0
-# For words that say little of the subject: "the name mentioned in this report", or a lone "4".
-MINOR_WEIGHT = 0.3
+SMALL_NUMBER_WEIGHT = 0.3
 # What surrounds a question is mostly background, or says how to answer.
 ASIDE_WEIGHT = 0.7
 MOST_TERMS = 600  # Elasticsearch may refuse more than 1,024 clauses.
 MOST_LITERALS = 5
 MOST_PAGES = 10
 
-_FRAMING_WORDS = """
-    according answer appear appears article contain contained contains described document included
-    kind kinds listed mentioned name names number page pages paper presented provided report show
-    shown shows slide slides stated total type types written
-"""
-_FRAMING = frozenset(_FRAMING_WORDS.split())
 _CARDINALS = "one|two|three|four|five|six|seven|eight|nine|ten"
 _ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 
@@ -68,14 +61,11 @@ def read_query(text: str, languages: Collection[str]) -> Query:
     acronyms = [] if text.isupper() else words(" ".join(_ACRONYM.findall(text)))  # US, WHO, IT
     content = [w for w in all_words if w in acronyms or not is_stop_word(w, asked_in)] or all_words
     wanted = set(content)
-    # In a query without stop words, English wins the tie above whatever the sources' language.
-    english = asked_in == "en" and not {"en", ""}.isdisjoint(languages)
-    minor = {word for word in wanted if _is_small_number(word) or (english and word in _FRAMING)}
 
     weights = {(Field.PAGE, str(page)): PAGE_WEIGHT for page in islice(_pages(text), MOST_PAGES)}
     for sentence, share in _sentences(text):
         sentence_words = [word for word in words(sentence) if word in wanted]
-        for term, weight in _terms(sentence_words, minor, languages):
+        for term, weight in _terms(sentence_words, languages):
             weights[term] = max(weights.get(term, 0), share * weight)
     return Query(content, dict(islice(weights.items(), MOST_TERMS)), _literals(text, wanted))
 
@@ -88,16 +78,14 @@ def _sentences(text: str) -> list[tuple[str, float]]:
     return [(sentence, 1.0) for sentence in questions] + [(s, ASIDE_WEIGHT) for s in asides]
 
 
-def _terms(
-    content: list[str], minor: set[str], languages: list[str]
-) -> Iterator[tuple[tuple[Field, str], float]]:
+def _terms(content: list[str], languages: list[str]) -> Iterator[tuple[tuple[Field, str], float]]:
     for field, weight in FIELD_WEIGHTS.items():
         for language in languages:
             for word, stem in zip(content, stems(content, language), strict=True):
-                yield (field, stem), weight * (MINOR_WEIGHT if word in minor else 1)
+                yield (field, stem), weight * (SMALL_NUMBER_WEIGHT if _is_small_number(word) else 1)
     for language in languages:
         for pair in pairs(content, language):
-            yield (Field.PAIRS, pair), 1.0 if is_unspaced(pair) else PAIR_WEIGHT
+            yield (Field.PAIRS, pair), PAIR_WEIGHT
 
 
 def _is_small_number(word: str) -> bool:

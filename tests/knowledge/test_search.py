@@ -199,12 +199,9 @@ def test_irregular_plurals_match_their_singulars():
     assert plural.weights == singular.weights
 
 
-def test_words_that_only_frame_a_question_weigh_little():
-    weights = read_query("Which voltage is mentioned in table 4?", ["en"]).weights
-    assert weights["stems", "mention"] == weights["stems", "4"] < weights["stems", "voltag"]
-    assert weights["pairs", "tabl_4"] > weights["stems", "4"]
-    for asked, languages in (("Urlaub für ein Kind", ["de", "en"]), ("Urlaub Kind", ["de"])):
-        assert read_query(asked, languages).weights["stems", "kind"] == 1
+def test_a_small_number_counts_through_its_pair():
+    weights = read_query("Which voltage is in table 4?", ["en"]).weights
+    assert weights["stems", "4"] < weights["stems", "voltag"] == weights["pairs", "tabl_4"]
 
 
 def test_a_small_number_tells_like_things_apart(ranked):
