@@ -1,6 +1,6 @@
 """Searches builds that are never stored, such as live web pages and the product's manual."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import tantivy
 
@@ -38,7 +38,7 @@ class _MemoryIndex(Snapshot):
         self._builds = [build for build in builds if build.chunks]
 
     def nearest(
-        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+        self, vector: Vectors, scope: Scope, limit: int, also: Iterable[ChunkKey]
     ) -> Scores:
         """There are few chunks, so all that reach their floor are candidates."""
         return {

@@ -1,9 +1,10 @@
 """Hybrid search: one ranking over whichever index holds the chunks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from citewell_knowledge.analysis import stems, well_formed, words
 from citewell_knowledge.document import Chunk
@@ -22,6 +23,14 @@ SHORTEST_SHARE = 0.8
 FULL_WORDS = 80
 BYTES_PER_WORD = 6  # Roughly true of Chinese too, which has no spaces to count.
 RERANKER_SHARE = 0.3
+
+_KEYWORD_SEARCHES = ThreadPoolExecutor(32, "keywords")
+
+
+class _Matches(NamedTuple):
+    scores: Scores
+    unlisted: float  # The score taken for any other chunk.
+    holders: list[Scores]  # For each of the query's literals.
 
 
 class Reranker(Protocol):
@@ -43,16 +52,14 @@ def search(
     if not parsed.words or not scope.floors:
         return []
     depth = CANDIDATES + top_k
-    matches = index.matching(Keywords(parsed.weights), scope, depth)
-    holders = [
-        index.matching(Keywords(parsed.weights, literal.words), scope, depth)
-        for literal in parsed.literals
-    ]
-    # A chunk that missed the cut scores somewhere between nothing and the last that made it.
-    unlisted = min(matches.values()) / 2 if len(matches) == depth else 0
-    for found in holders:
-        matches |= found
-    cosines = index.nearest(embedder.embed_query(text), scope, depth, list(matches))
+    by_keywords = _KEYWORD_SEARCHES.submit(_match, index, parsed, scope, depth)
+
+    def matched() -> Iterator[ChunkKey]:
+        yield from by_keywords.result().scores
+
+    # The query is embedded and the vectors are scanned while the keywords are searched.
+    cosines = index.nearest(embedder.embed_query(text), scope, depth, matched())
+    matches, unlisted, holders = by_keywords.result()
 
     weight = COSINE_WEIGHT * _share_read(embedder, text)
     best_match = max(matches.values(), default=0) or 1
@@ -73,6 +80,19 @@ def search(
     first = _fuse(cosines[_key(hits[0])], _share_held(hits[0], parsed, scope), weight)
     scale = max(first, 0.01) / hits[0].score
     return [replace(hit, score=min(1.0, hit.score * scale)) for hit in hits]
+
+
+def _match(index: SearchableIndex, query: Query, scope: Scope, depth: int) -> _Matches:
+    scores = index.matching(Keywords(query.weights), scope, depth)
+    holders = [
+        index.matching(Keywords(query.weights, literal.words), scope, depth)
+        for literal in query.literals
+    ]
+    # A chunk that missed the cut scores somewhere between nothing and the last that made it.
+    unlisted = min(scores.values()) / 2 if len(scores) == depth else 0
+    for found in holders:
+        scores |= found
+    return _Matches(scores, unlisted, holders)
 
 
 def _fuse(cosine: float, keywords: float, weight: float) -> float:

@@ -1,6 +1,6 @@
 """What ingestion and search need from an index. tests/knowledge/test_index.py defines the rest."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
@@ -49,9 +49,12 @@ class SearchableIndex(Protocol):
         """The scope's best chunks by BM25."""
 
     def nearest(
-        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+        self, vector: Vectors, scope: Scope, limit: int, also: Iterable[ChunkKey]
     ) -> Scores:
-        """The cosines of the scope's nearest chunks and of `also`, less any below their floor."""
+        """The cosines of the scope's nearest chunks and of `also`, less any below their floor.
+
+        `also` is read last, since it may wait for the keyword search.
+        """
 
     def chunks(self, keys: Sequence[ChunkKey]) -> dict[ChunkKey, Chunk]:
         """The stored chunks, less any that were removed meanwhile."""

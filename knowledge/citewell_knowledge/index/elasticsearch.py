@@ -1,7 +1,7 @@
 """The index for several machines: Elasticsearch 8 or 9, using only the free licence's features."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -136,7 +136,7 @@ class ElasticsearchIndex:
         return {key: _BM25_SCALE * score for key, score in found.items()}
 
     def nearest(
-        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+        self, vector: Vectors, scope: Scope, limit: int, also: Iterable[ChunkKey]
     ) -> Scores:
         def best(conditions: list[Json], size: int) -> Scores:
             return self._scores({"knn": [_knn(vector, conditions, size, 0)], "size": size})

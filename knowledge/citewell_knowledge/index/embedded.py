@@ -6,7 +6,7 @@ then adds or replaces its chunks in one step, so a writer may be killed at any p
 
 import shutil
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -66,7 +66,7 @@ class EmbeddedIndex:
         return self._snapshot().matching(keywords, scope, limit)
 
     def nearest(
-        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+        self, vector: Vectors, scope: Scope, limit: int, also: Iterable[ChunkKey]
     ) -> Scores:
         return self._scan.nearest(vector, scope, limit, also)
 

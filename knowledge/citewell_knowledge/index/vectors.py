@@ -3,7 +3,7 @@
 import os
 import threading
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import compress, filterfalse, repeat
@@ -149,7 +149,7 @@ class VectorScan:
         return sum(slab.used for slab in self._slabs)
 
     def nearest(
-        self, vector: Vectors, scope: Scope, limit: int, also: Sequence[ChunkKey]
+        self, vector: Vectors, scope: Scope, limit: int, also: Iterable[ChunkKey]
     ) -> Scores:
         view = self._view(scope, len(vector))
         cosines = view.cosines(vector)
