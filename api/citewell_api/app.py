@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from anyio import to_thread
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
@@ -25,6 +25,7 @@ from citewell_api.middleware.headers import DefaultHeaders
 from citewell_api.middleware.named_limit import NamedLimit
 from citewell_api.middleware.operation_log import OperationLog
 from citewell_api.openai_api import routes as openai_routes
+from citewell_api.unknown_fields import UnknownFields
 from citewell_api.web import serve_web_app
 from citewell_core.discovery import modules_of
 from citewell_core.encryption import cipher
@@ -67,8 +68,11 @@ def create_app(installation: Installation) -> FastAPI:
     installation.settings_of(OidcSettings)
     cipher(installation)
     handle_errors(app)
-    for module in modules_of(routes):
-        app.include_router(module.router, prefix=API_PREFIX)
+    routers = [module.router for module in modules_of(routes)]
+    unknown_fields = UnknownFields(route for router in routers for route in router.routes)
+    for router in routers:
+        app.include_router(router, prefix=API_PREFIX, dependencies=[Depends(unknown_fields)])
+    # OpenAI's clients send many options that have no meaning here, so these ignore unknown fields.
     app.include_router(openai_routes.router)
     app.include_router(dagster_proxy.router)
     serve_web_app(app)

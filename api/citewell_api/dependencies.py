@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
+from fastapi.dependencies.models import Dependant
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
@@ -14,6 +15,10 @@ from citewell_core.people.schemas import Client
 from citewell_core.people.tokens import authenticate
 
 BEARER_SCHEME = HTTPBearer(auto_error=False)
+
+
+def needs_token(dependant: Dependant) -> bool:
+    return dependant.call is BEARER_SCHEME or any(map(needs_token, dependant.dependencies))
 
 
 async def _installation(connection: HTTPConnection) -> Installation:

@@ -99,7 +99,7 @@ def tool(domain: str, **options: Unpack[ToolOptions]) -> Callable[[Handler], Too
         def validate(arguments: dict[str, Any]) -> dict[str, Any]:
             # Models send null or "" for what they mean to leave out.
             meant = {name: value for name, value in arguments.items() if value not in (None, "")}
-            return dict(model.model_validate(meant))
+            return dict(model.model_validate(meant, extra="forbid"))
 
         return Tool(
             name=handler.__name__,

@@ -40,8 +40,10 @@ def test_the_metrics_token_opens_nothing_else(configure, request):
 def test_each_request_is_logged_as_json_under_its_id(home, migrated):
     logging = {"CITEWELL_LOG_FORMAT": "JSON", "CITEWELL_LOG_LEVEL": "INFO"}
     with serving(home, only=["api"], **logging) as server, server.client() as client:
-        given = client.get("/me?token=one-time", headers={"X-Request-ID": "from-the-proxy"})
-        made = httpx2.get(f"{server.url}/api/v1/me", headers={"X-Request-ID": "not an id"})
+        given = client.get("/me", headers={"X-Request-ID": "from-the-proxy"})
+        made = httpx2.get(
+            f"{server.url}/api/v1/me?token=one-time", headers={"X-Request-ID": "not an id"}
+        )
     log = server.log.read_text()
     lines = [line for line in log.splitlines() if line.startswith("{")]  # Not the greeting.
     entries = {entry.get("request_id"): entry for entry in map(json.loads, lines)}

@@ -188,5 +188,5 @@ def test_odd_input_gets_a_plain_refusal(client, new_browser):
     assert_refused(new_browser().get("/me", headers={"Authorization": "Bearer a.b.c"}), 401)
     assert client.get("/users/%00").status_code in (404, 422)
     assert new_browser().post("/auth/sign-out", headers={"Host": "[odd"}).status_code < 500
-    ok(client.post("/roles", content=b'{"name": "R", "x": [NaN, "\\ud800"]}', headers=as_json))
+    ok(client.post("/roles", content=b'{"name": "R", "id": [NaN, "\\ud800"]}', headers=as_json))
     ok(client.get("/logs/operations"))

@@ -102,7 +102,7 @@ def test_the_list_filters_pages_and_takes_bulk_actions(client, upload):
         ({"query": "a", "topK": 101}, "topK"),
         ({"query": "a", "updatedFrom": "soon"}, "updatedFrom"),
         ({"query": "a", "updatedBefore": "2026"}, "updatedBefore"),
-        ({"query": "a", "tag": "old"}, "tag"),
+        ({"query": "a", "tag": "old"}, "Unknown field: 'tag'"),
     ],
 )
 def test_a_bad_search_names_its_cause(client, body, cause):

@@ -2,12 +2,11 @@
 
 from anyio import to_thread
 from fastapi import HTTPException
-from fastapi.dependencies.models import Dependant
 from fastapi.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewell_api.credentials import presented_token
-from citewell_api.dependencies import BEARER_SCHEME
+from citewell_api.dependencies import needs_token
 from citewell_api.errors import refusal_headers
 from citewell_api.handshake import actor_of
 from citewell_core.installation import Installation
@@ -38,7 +37,7 @@ class EarlyRefusal:
         length = int(connection.headers.get("content-length", 0))
         is_large = length > SMALL_BODY_BYTES or "transfer-encoding" in connection.headers
         dependant = getattr(connection.scope.get("route"), "dependant", None)
-        if not ((length or is_large) and dependant and _needs_token(dependant)):
+        if not ((length or is_large) and dependant and needs_token(dependant)):
             return
         try:
             token = presented_token(self.installation, connection)
@@ -49,7 +48,3 @@ class EarlyRefusal:
             refusal = as_refusal(error)
             assert refusal
             raise HTTPException(refusal.status, str(refusal), refusal_headers(refusal)) from None
-
-
-def _needs_token(dependant: Dependant) -> bool:
-    return dependant.call is BEARER_SCHEME or any(map(_needs_token, dependant.dependencies))

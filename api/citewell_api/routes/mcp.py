@@ -13,6 +13,7 @@ from citewell_api.credentials import require_own_origin
 from citewell_api.dependencies import BaseUrl, ThisInstallation
 from citewell_api.progress import STREAMS_PROGRESS, ProgressResponse, stream_progress
 from citewell_api.routes.sources import MAX_UPLOAD_BYTES
+from citewell_api.unknown_fields import refuse_fields
 from citewell_assistant.events import Key
 from citewell_assistant.tools.gateway import gateway_requester
 from citewell_core.errors import Invalid, NotFound, NotSignedIn
@@ -81,6 +82,7 @@ async def upload_by_link(
     async with request.form(max_files=1) as form:
         if not isinstance(file := form.get("file"), UploadFile):
             raise Invalid("Send the file as the multipart field `file`: curl -F file=@PATH.")
+        refuse_fields(sorted(form.keys() - {"file"}))
         revision = await to_thread.run_sync(
             upload_links.use_upload_link, installation, token, file.file
         )

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Collection
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 from sqlalchemy import bindparam, select
 
 from citewell_core.context import Context
@@ -33,8 +33,6 @@ _CITED = (
 
 
 class SearchRequest(SourceFilter):
-    model_config = ConfigDict(extra="forbid")  # A misspelt filter would silently widen the search.
-
     query: Annotated[ShortText, StringConstraints(min_length=1)]
     top_k: TopK | None = None
 
