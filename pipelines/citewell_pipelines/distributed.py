@@ -6,6 +6,7 @@ lost message leaves one that expires, after which the work is dispatched again.
 """
 
 import logging
+import ssl
 import warnings
 from functools import cached_property
 from typing import Any
@@ -44,6 +45,13 @@ _CELERY_CONFIG = {
         "max_retries": 1,
     },
 }
+# Given none, Celery accepts any certificate. Options in the address replace these.
+_TLS_OPTIONS = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+
+
+def celery_launcher(broker: str) -> CeleryRunLauncher:
+    tls = {"broker_use_ssl": _TLS_OPTIONS} if broker.startswith("rediss://") else {}
+    return CeleryRunLauncher(QUEUE, broker, config_source=_CELERY_CONFIG | tls)
 
 
 class Distributed:
@@ -114,7 +122,6 @@ class Distributed:
     def _launcher(self) -> CeleryRunLauncher:
         # Dagster declares its task anew for each run, and Celery keeps the first.
         warnings.filterwarnings("ignore", "Task name .* is already registered")
-        broker = reveal(self._installation.settings.redis_url)
-        launcher = CeleryRunLauncher(QUEUE, broker, config_source=_CELERY_CONFIG)
+        launcher = celery_launcher(reveal(self._installation.settings.redis_url) or "")
         launcher.register_instance(self._runner.instance)
         return launcher

@@ -93,3 +93,22 @@ def test_a_downloaded_model_loads_without_a_request_or_pytorch(embedder):
             [sys.executable, "-c", script], env={**os.environ, "HF_ENDPOINT": url}, check=True
         )
     assert not any(requests)
+
+
+def test_a_download_tells_the_hub_nothing_about_this_machine(tmp_path):
+    requests = []
+
+    async def hub(scope, receive, send):
+        requests.append((scope["path"], dict(scope["headers"])[b"user-agent"]))
+        missing = [(b"x-error-code", b"EntryNotFound")]
+        await send({"type": "http.response.start", "status": 404, "headers": missing})
+        await send({"type": "http.response.body"})
+
+    script = "from citewell_knowledge.embedders.model_files import *; model_config('a/b', 'c.json')"
+    own = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    with loopback(hub) as url:
+        hub_settings = {"HF_ENDPOINT": url, "HF_HOME": str(tmp_path)}
+        subprocess.run([sys.executable, "-c", script], env=own | hub_settings, check=True)
+    [(path, user_agent)] = requests
+    assert path == "/a/b/resolve/main/c.json"
+    assert b"torch" not in user_agent and b"agent/" not in user_agent
