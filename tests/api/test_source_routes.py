@@ -95,6 +95,40 @@ def test_the_list_filters_pages_and_takes_bulk_actions(client, upload):
     assert names() == ["Été.txt"]
 
 
+def test_deleting_goes_to_the_trash_unless_it_is_permanent(client, upload, ingest_pending, found):
+    refs = [upload(f"{n}.txt", "Otters swim.") for n in range(4)]
+    ingest_pending()
+
+    def trashed():
+        return {each["ref"] for each in client.get("/project/default/trash").json()["items"]}
+
+    client.delete(f"{SOURCE}/{refs[0]}")
+    client.post(f"{SOURCES}/bulk/delete", json={"refs": refs[1:2]})
+    client.delete(f"{SOURCE}/{refs[2]}?permanently=true")
+    client.post(f"{SOURCES}/bulk/delete?permanently=true", json={"refs": refs[3:]})
+    assert (trashed(), found("otters")) == (set(refs[:2]), [])
+    assert client.get("/project/default/ingestions").json()["total"] == 0
+
+    assert client.delete(f"{SOURCE}/{refs[0]}").status_code == 404
+    assert client.delete(f"{SOURCE}/{refs[0]}?permanently=true").status_code == 204
+    assert trashed() == {refs[1]}
+    client.post("/project/default/trash/restore", json={"refs": [refs[1]]})
+    assert [hit.metadata.knowledge_ref for hit in found("otters")] == [refs[1]]
+
+
+def test_tags_are_added_and_removed_in_bulk(client, upload):
+    refs = [upload("a.txt", "Text.", tags=["hr", "old"]), upload("b.txt", "Text.", tags=["it"])]
+
+    def tags_after(status=204, **change):
+        answer = client.post(f"{SOURCES}/bulk/update", json={"refs": refs, **change})
+        assert answer.status_code == status
+        return [client.get(f"{SOURCE}/{ref}").json()["tags"] for ref in refs]
+
+    expected = [["hr", "new"], ["it", "new"]]
+    assert tags_after(addTags=["New"], removeTags=["old"]) == tags_after(addTags=[]) == expected
+    assert tags_after(422, addTags=[str(n) for n in range(49)]) == expected
+
+
 @pytest.mark.parametrize(
     ("body", "cause"),
     [

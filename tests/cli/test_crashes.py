@@ -56,7 +56,9 @@ class User:
 
     def delete(self, ref):
         self.deleting.add(ref)
-        if self.client.delete(f"{PROJECT}/knowledgeSpecification/{ref}").is_success:
+        if self.client.delete(
+            f"{PROJECT}/knowledgeSpecification/{ref}?permanently=true"
+        ).is_success:
             self.deleted.add(ref)
 
     def version_found(self, ref):

@@ -70,7 +70,7 @@ def test_everything_starts_works_together_and_stops(home, tmp_path):
         assert citewell(home, "ingest", tmp_path / "b.txt").returncode == 0
         assert len(client.post(f"{PROJECT}/search", json={"query": "badgers"}).json()["hits"]) == 2
 
-        client.delete(f"{PROJECT}/knowledgeSpecification/{ref}")
+        client.delete(f"{PROJECT}/knowledgeSpecification/{ref}?permanently=true")
         wait_for(lambda: not (home / "files" / ref).exists())
 
         assert {part.environ()["MALLOC_ARENA_MAX"] for part in server.process.children()} == {"2"}

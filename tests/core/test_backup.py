@@ -73,7 +73,7 @@ def test_a_deletion_and_a_sweep_during_the_backup_take_nothing_from_it(
 
     def stage_then_delete(*arguments):
         sources = stage(*arguments)
-        call(delete_source, refs[0])
+        call(delete_source, refs[0], True)
         sweeping.start()
         sweeping.join(1)
         return sources

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from citewell_core.context import acting_as
 from citewell_core.errors import Denied, Invalid, NotFound
 from citewell_core.sources import editing, listing, reading, restrictions, uploads
+from citewell_core.sources.access_preview import AccessChange, preview_access, summarise_access
 from citewell_core.sources.records import Source
 from citewell_core.sources.restrictions import FolderReaders, ReaderChoice
 from citewell_core.sources.schemas import ContentDetails, SourceChanges, SourceQuery
@@ -148,3 +149,47 @@ def test_an_upload_for_an_unknown_reader_is_refused_whole(installation, admin_id
     with pytest.raises((Invalid, NotFound)):
         upload("pay.txt", "Salaries.", readers=["role:nobody"])
     assert listed(installation, admin_id) == set()
+
+
+def test_an_editor_cannot_lock_themselves_out(installation, upload, make_user):
+    editor, others = make_user("eddie", "editor"), [f"user:{make_user('vera')}"]
+    ref = upload("pay.txt", "Salaries.", folder="hr")
+    for change, *arguments in [
+        (restrictions.set_access, ref, ReaderChoice(readers=others)),
+        (restrictions.restrict_folder, FolderReaders(folder="hr", readers=others)),
+        (editing.update_sources, editing.BulkChanges(refs=[ref], readers=others)),
+        (uploads.replace_file, ref, BytesIO(b"New."), "pay.txt", ContentDetails(readers=others)),
+        (preview_access, AccessChange(readers=others)),
+    ]:
+        with (
+            pytest.raises(Invalid, match="lock yourself out"),
+            acting_as(installation, editor) as ctx,
+        ):
+            change(ctx, PROJECT, *arguments)
+    upload("for vera.txt", "A letter.", user_id=editor, readers=others)
+    with acting_as(installation, editor) as ctx:
+        restrictions.set_access(ctx, PROJECT, ref, ReaderChoice(readers=[f"user:{editor}"]))
+    assert listed(installation, editor) == {ref}
+
+
+def test_a_preview_says_how_many_sources_open_and_to_whom(call, upload, make_user):
+    ann, bo = f"user:{make_user('ann')}", f"user:{make_user('bo')}"
+    refs = [
+        upload("a.txt", "Text.", readers=[ann]),
+        upload("b.txt", "Text.", readers=[ann]),
+        upload("c.txt", "Text.", readers=[ann, bo], folder="hr"),
+        upload("d.txt", "Text.", folder="hr/pay"),
+        upload("e.txt", "Text."),
+    ]
+    call(restrictions.restrict_folder, FolderReaders(folder="hr", readers=[ann]))
+
+    def opened(readers, **target):
+        return tuple(dict(call(preview_access, AccessChange(readers=readers, **target))).values())
+
+    assert opened([], refs=refs) == (3, [], 1)
+    assert opened([ann, bo], refs=refs) == (2, ["Bo (bo)"], 0)
+    assert opened([ann], refs=refs) == opened([], folder="hr/pay") == (0, [], 0)
+    assert opened([bo], folder="hr") == (2, ["Bo (bo)"], 1)
+    groups = call(summarise_access, editing.Selection(refs=refs))
+    counts = [(each.source_count, len(each.readers), len(each.folders)) for each in groups]
+    assert counts == [(2, 1, 0), (1, 2, 1), (1, 0, 1), (1, 0, 0)]

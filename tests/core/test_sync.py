@@ -143,8 +143,11 @@ def test_how_many_are_too_many(missing, mirrored, asks):
     assert is_too_many(missing, mirrored) == asks
 
 
-def test_a_deleted_source_stays_deleted_until_its_file_changes(run, folder, sources, call):
-    call(editing.delete_source, sources()["boats.txt"].ref)
+@pytest.mark.parametrize("permanently", [False, True])
+def test_a_deleted_source_stays_deleted_until_its_file_changes(
+    run, folder, sources, call, permanently
+):
+    call(editing.delete_source, sources()["boats.txt"].ref, permanently)
     assert "deleted" in run().skipped[str(folder / "boats.txt")]
     (folder / "boats.txt").write_text("New boats.")
     assert run().counts == {"added": 1}
@@ -243,7 +246,7 @@ def test_a_file_that_is_renamed_and_edited_stays_restricted(
 def test_a_restricted_source_that_was_deleted_comes_back_hidden(
     run, folder, seen_by_viewer, sources, call, sweep_now
 ):
-    call(editing.delete_source, sources()["salaries.txt"].ref)
+    call(editing.delete_source, sources()["salaries.txt"].ref, True)
     sweep_now()
     (folder / "hr/salaries.txt").write_text("All about higher salaries.")
     assert run().counts == {"added": 1}

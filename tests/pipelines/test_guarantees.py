@@ -154,7 +154,7 @@ def test_a_source_deleted_midway_leaves_nothing(
     ingest_pending()
     replace(ref, "Quokka second.")
     with midway():
-        call(delete_source, ref)
+        call(delete_source, ref, True)
     assert [hit.text for hit in found("Quokka")] == ["Stays."]
     sweep_now()
 

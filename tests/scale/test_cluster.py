@@ -124,6 +124,6 @@ def test_dagster_shows_backfills_and_forgets_on_postgresql(
 
         shown = {(run["jobName"], run["status"]) for run in wait_for(runs_shown, 120)}
         assert shown == {("ingest", "SUCCESS"), ("reindex", "SUCCESS")}
-        client.delete(f"{PROJECT}/knowledgeSpecification/{ref}").raise_for_status()
+        client.delete(f"{PROJECT}/knowledgeSpecification/{ref}?permanently=true").raise_for_status()
         wait_for(lambda: not runner.instance.get_runs())
     assert "Traceback" not in server.log.read_text()

@@ -18,7 +18,14 @@ from citewell_core.redaction import redact
 
 logger = logging.getLogger(__name__)
 
-_ONLY_ASKING = ("/search", "/ai/chat", "/chat/completions", "/transcribe")
+_ONLY_ASKING = (
+    "/search",
+    "/ai/chat",
+    "/chat/completions",
+    "/transcribe",
+    "/access/summary",
+    "/access/preview",
+)
 _MAX_ARGUMENT_BYTES = 16 * 1024
 _MAX_PATH_CHARACTERS = 500
 

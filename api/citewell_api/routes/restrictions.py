@@ -3,7 +3,9 @@
 from fastapi import APIRouter
 
 from citewell_api.dependencies import PROJECT, Caller, ProjectId
-from citewell_core.sources import restrictions
+from citewell_core.sources import access_preview, restrictions
+from citewell_core.sources.access_preview import AccessChange, SharedAccess, Widening
+from citewell_core.sources.editing import Selection
 from citewell_core.sources.restrictions import FolderReaders, ReaderChoice, SourceAccess
 
 router = APIRouter(prefix=PROJECT, tags=["Sources"])
@@ -29,3 +31,17 @@ def list_folder_access(ctx: Caller, project_id: ProjectId) -> list[FolderReaders
 @router.put("/folders/access")
 def set_folder_access(ctx: Caller, project_id: ProjectId, choice: FolderReaders) -> FolderReaders:
     return restrictions.restrict_folder(ctx, project_id, choice)
+
+
+@router.post("/access/summary")
+def summarise_access(
+    ctx: Caller, project_id: ProjectId, selection: Selection
+) -> list[SharedAccess]:
+    """Who may read these sources now. Sources with the same restrictions are counted together."""
+    return access_preview.summarise_access(ctx, project_id, selection)
+
+
+@router.post("/access/preview")
+def preview_access(ctx: Caller, project_id: ProjectId, change: AccessChange) -> Widening:
+    """How many sources these readers would open, and to whom. It changes nothing."""
+    return access_preview.preview_access(ctx, project_id, change)

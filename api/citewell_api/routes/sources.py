@@ -21,6 +21,8 @@ MAX_UPLOAD_BYTES = Limits().file_bytes + FORM_BYTES
 
 router = APIRouter(prefix=PROJECT, tags=["Sources"])
 
+Permanently = Annotated[bool, Query(description="Erase for good, instead of using the trash.")]
+
 
 class NewFile(NewSource):
     file: UploadFile
@@ -65,8 +67,14 @@ def update_sources(ctx: Caller, project_id: ProjectId, bulk: editing.BulkChanges
 
 
 @router.post("/knowledgeSpecifications/bulk/delete", status_code=204)
-def delete_sources(ctx: Caller, project_id: ProjectId, selection: editing.Selection) -> None:
-    editing.delete_sources(ctx, project_id, selection)
+def delete_sources(
+    ctx: Caller,
+    project_id: ProjectId,
+    selection: editing.Selection,
+    permanently: Permanently = False,
+) -> None:
+    """Moves them to the trash."""
+    editing.delete_sources(ctx, project_id, selection, permanently)
 
 
 @router.get("/knowledgeSpecification/{ref}")
@@ -82,8 +90,11 @@ def update_source(
 
 
 @router.delete("/knowledgeSpecification/{ref}", status_code=204)
-def delete_source(ctx: Caller, project_id: ProjectId, ref: str) -> None:
-    editing.delete_source(ctx, project_id, ref)
+def delete_source(
+    ctx: Caller, project_id: ProjectId, ref: str, permanently: Permanently = False
+) -> None:
+    """Moves it to the trash."""
+    editing.delete_source(ctx, project_id, ref, permanently)
 
 
 @router.get("/folders")

@@ -17,8 +17,9 @@ from citewell_core.ingestion.history import IngestionQuery, list_ingestions
 from citewell_core.projects.access import project_role, require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.sources import editing, listing, uploads
+from citewell_core.sources.access import LISTED, require_source
 from citewell_core.sources.reading import ChunkQuery, read_knowledge
-from citewell_core.sources.records import SourceType
+from citewell_core.sources.records import SourceState, SourceType
 from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery, SourceView
 from citewell_core.sources.search import SearchRequest, search_sources
 
@@ -141,12 +142,18 @@ def knowledge_get(ctx: ToolContext, ref: Ref) -> object:
     write=Write("Delete a source", REHEARSE, dangerous=True),
     available=may_edit,
 )
-def knowledge_delete(ctx: ToolContext, ref: Ref) -> Change:
-    """Delete a source for good."""
-    source = listing.get_source(ctx, ctx.project_id, ref)
-    editing.delete_source(ctx, ctx.project_id, ref)
+def knowledge_delete(
+    ctx: ToolContext,
+    ref: Ref,
+    permanently: Annotated[bool, Field(description="Only if the user asks for that.")] = False,
+) -> Change:
+    """Move a source to the trash, from which it can be restored, or erase it permanently."""
+    states = tuple(SourceState) if permanently else LISTED
+    source = listing.view_source(ctx.db, require_source(ctx, ctx.project_id, ref, states=states))
+    editing.delete_source(ctx, ctx.project_id, ref, permanently)
     ctx.show("knowledge.list")
-    return Change(source.name, _listed(ctx, source, "revision"), None)
+    before = _listed(ctx, source, "revision")
+    return Change(source.name, before, before | {"state": "erased" if permanently else "trashed"})
 
 
 def _new_source(

@@ -81,7 +81,7 @@ def knowledge_revert(ctx: ToolContext, ref: Ref, revision: RevisionNumber) -> Ch
 
 @tool("knowledge", bulky=True, untrusted=True)
 def knowledge_trash(ctx: ToolContext, offset: int = 0) -> object:
-    """List the sources that a folder sync removed, or whose page is gone. They can be restored."""
+    """List the deleted sources that can still be restored."""
     return trash.list_trash(ctx, ctx.project_id, Paging(offset=offset, limit=_LISTED_AT_ONCE))
 
 

@@ -18,7 +18,7 @@ from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Name, Page, Paging, Schema
 from citewell_core.sources.access import readable
 from citewell_core.sources.paths import bring_back
-from citewell_core.sources.records import Source
+from citewell_core.sources.records import Source, SourceState
 
 DAGSTER_PATH = "/dagster"
 
@@ -131,7 +131,7 @@ def _visible(ctx: Context, project_id: str) -> Select[Revision, Source, str]:
         select(Revision, Source, User.display_name)
         .join_from(Revision, Source)
         .outerjoin(User, User.id == Revision.created_by)
-        .where(readable(ctx.actor, project_id))
+        .where(readable(ctx.actor, project_id), Source.state != SourceState.TRASHED)
     )
 
 

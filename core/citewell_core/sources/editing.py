@@ -7,8 +7,9 @@ from pydantic import Field
 
 from citewell_core.context import Context
 from citewell_core.database import now
+from citewell_core.errors import Invalid
 from citewell_core.ingestion.indexing import relabel
-from citewell_core.ingestion.queue import source_removed
+from citewell_core.ingestion.queue import lock_source, source_removed
 from citewell_core.installation import after_commit
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import MAX_PAGE_SIZE, Name, Schema
@@ -18,7 +19,7 @@ from citewell_core.sources.derived import leave_tombstones
 from citewell_core.sources.listing import view_source
 from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.restrictions import restrict_source
-from citewell_core.sources.schemas import Readers, SourceChanges, SourceView
+from citewell_core.sources.schemas import MAX_TAGS, Readers, SourceChanges, SourceView, Tags
 
 _INDEXED_LABELS = {"name", "description", "language"}
 
@@ -29,6 +30,8 @@ class Selection(Schema):
 
 class BulkChanges(Selection):
     changes: SourceChanges = SourceChanges()
+    add_tags: Tags = []
+    remove_tags: Tags = []
     readers: Readers | None = None
 
 
@@ -39,21 +42,42 @@ def update_source(ctx: Context, project_id: str, ref: str, changes: SourceChange
 
 
 def update_sources(ctx: Context, project_id: str, bulk: BulkChanges) -> None:
-    for source in _selected(ctx, project_id, bulk):
+    for source in selected(ctx, project_id, bulk):
         apply_changes(ctx, source, bulk.changes)
+        if bulk.add_tags or bulk.remove_tags:
+            _retag(ctx, source, bulk)
         if bulk.readers is not None:
             restrict_source(ctx, source, bulk.readers)
 
 
-def delete_source(ctx: Context, project_id: str, ref: str) -> None:
-    delete_sources(ctx, project_id, Selection(refs=[ref]))
+def delete_source(ctx: Context, project_id: str, ref: str, permanently: bool = False) -> None:
+    delete_sources(ctx, project_id, Selection(refs=[ref]), permanently)
 
 
 def delete_sources(
-    ctx: Context, project_id: str, selection: Selection, states: Collection[SourceState] = LISTED
+    ctx: Context, project_id: str, selection: Selection, permanently: bool = False
+) -> None:
+    """Moves them to the trash. `permanently` erases them, even from the trash or the history."""
+    if permanently:
+        erase_sources(ctx, project_id, selection, tuple(SourceState))
+        return
+    for source in selected(ctx, project_id, selection):
+        trash_source(ctx, source)
+
+
+def trash_source(ctx: Context, source: Source) -> None:
+    """The caller has checked its right to edit."""
+    if lock_source(ctx.db, source.ref) in LISTED:
+        source.state, source.removed_at = SourceState.TRASHED, now()
+        source_removed(ctx, source.ref)
+        catalogue_changed(ctx.db, source.project_id)
+
+
+def erase_sources(
+    ctx: Context, project_id: str, selection: Selection, states: Collection[SourceState]
 ) -> None:
     """They are gone from every search at once; the sweep then removes their data."""
-    for source in _selected(ctx, project_id, selection, states):
+    for source in selected(ctx, project_id, selection, states):
         source.state = SourceState.DELETED
         source.origin = None
         source.removed_at = now()
@@ -83,7 +107,14 @@ def apply_changes(ctx: Context, source: Source, changes: SourceChanges) -> None:
         after_commit(ctx.db, partial(relabel, ctx.installation, source.ref))
 
 
-def _selected(
+def _retag(ctx: Context, source: Source, bulk: BulkChanges) -> None:
+    tags = {*source.tags, *bulk.add_tags} - {*bulk.remove_tags}
+    if len(tags) > MAX_TAGS:
+        raise Invalid(f"The source {source.name!r} would have more than {MAX_TAGS} tags.")
+    apply_changes(ctx, source, SourceChanges(tags=list(tags)))
+
+
+def selected(
     ctx: Context, project_id: str, selection: Selection, states: Collection[SourceState] = LISTED
 ) -> list[Source]:
     refs = dict.fromkeys(selection.refs)

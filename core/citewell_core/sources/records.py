@@ -20,7 +20,7 @@ class SourceState(StrEnum):
     PENDING = "pending"  # Its first ingestion is under way.
     READY = "ready"
     FAILED = "failed"  # Its first ingestion failed: it shows only in the history, for a retry.
-    TRASHED = "trashed"  # Removed by a folder sync, and restorable for a while.
+    TRASHED = "trashed"  # Deleted by a person or a sync, and restorable for a while.
     DELETED = "deleted"  # Shows nowhere, and waits for the sweep to remove its data.
 
 

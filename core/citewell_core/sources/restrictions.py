@@ -6,7 +6,7 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from citewell_core.context import Context
-from citewell_core.errors import Denied
+from citewell_core.errors import Denied, Invalid
 from citewell_core.people.principals import check_principals
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
@@ -33,13 +33,13 @@ class SourceAccess(Schema):
 
 
 def get_access(ctx: Context, project_id: str, ref: str) -> SourceAccess:
-    return _access(ctx.db, require_source(ctx, project_id, ref))
+    return access_to(ctx.db, require_source(ctx, project_id, ref))
 
 
 def set_access(ctx: Context, project_id: str, ref: str, choice: ReaderChoice) -> SourceAccess:
     source = require_source(ctx, project_id, ref, ProjectRole.EDITOR)
     restrict_source(ctx, source, choice.readers)
-    return _access(ctx.db, source)
+    return access_to(ctx.db, source)
 
 
 def list_folder_readers(ctx: Context, project_id: str) -> list[FolderReaders]:
@@ -53,15 +53,10 @@ def list_folder_readers(ctx: Context, project_id: str) -> list[FolderReaders]:
 
 def restrict_folder(ctx: Context, project_id: str, choice: FolderReaders) -> FolderReaders:
     """Holds for what is in the folder now and for whatever arrives there later."""
-    require_project(ctx, project_id, ProjectRole.EDITOR)
-    in_project = Restriction.project_id == project_id
-    if ctx.db.scalar(
-        select(exists().where(in_project, over_folder(choice.folder), shuts_out(ctx.actor)))
-    ):
-        raise Denied("Only a reader of this folder can change who may read it.")
-    check_principals(ctx, choice.readers)
+    require_folder(ctx, project_id, choice.folder)
+    check_readers(ctx, choice.readers)
     ctx.db.execute(
-        delete(Restriction).where(in_project).filter_by(source_ref=None, folder=choice.folder)
+        delete(Restriction).filter_by(project_id=project_id, source_ref=None, folder=choice.folder)
     )
     _add(ctx.db, Restriction(project_id=project_id, folder=choice.folder), choice.readers)
     return choice
@@ -69,13 +64,13 @@ def restrict_folder(ctx: Context, project_id: str, choice: FolderReaders) -> Fol
 
 def restrict_source(ctx: Context, source: Source, readers: list[str]) -> None:
     """Replaces the source's own restrictions. The caller has checked its right to edit."""
-    check_principals(ctx, readers)
+    check_readers(ctx, readers)
     ctx.db.execute(delete(Restriction).filter_by(source_ref=source.ref))
     _add(ctx.db, Restriction(project_id=source.project_id, source_ref=source.ref), readers)
 
 
 def restrict_new_sources(ctx: Context, sources: Iterable[Source], readers: list[str]) -> None:
-    """For many sources that are not searchable yet, and have no restriction to replace."""
+    """For sources that are not searchable yet. Nobody loses them, so they may be for others."""
     check_principals(ctx, readers)
     ctx.db.add_all(
         Restriction(
@@ -86,6 +81,24 @@ def restrict_new_sources(ctx: Context, sources: Iterable[Source], readers: list[
         for source in sources
         if readers
     )
+
+
+def require_folder(ctx: Context, project_id: str, folder: str) -> None:
+    """Checks the right to change who may read the folder."""
+    require_project(ctx, project_id, ProjectRole.EDITOR)
+    around = Restriction.project_id == project_id, over_folder(folder)
+    if ctx.db.scalar(select(exists().where(*around, shuts_out(ctx.actor)))):
+        raise Denied("Only a reader of this folder can change who may read it.")
+
+
+def check_readers(ctx: Context, readers: list[str]) -> None:
+    """Whoever changes a restriction stays a reader, so that someone can always change it back."""
+    check_principals(ctx, readers)
+    if readers and not ctx.actor.is_superuser and ctx.actor.principals.isdisjoint(readers):
+        raise Invalid(
+            "You would lock yourself out, and could not undo it. "
+            "Add yourself, or a role or department of yours, to the readers."
+        )
 
 
 def move_source(db: Session, source: Source, folder: str) -> None:
@@ -123,7 +136,7 @@ def _add(db: Session, restriction: Restriction, readers: Iterable[str]) -> None:
     catalogue_changed(db, restriction.project_id)
 
 
-def _access(db: Session, source: Source) -> SourceAccess:
+def access_to(db: Session, source: Source) -> SourceAccess:
     found = db.scalars(select(Restriction).where(over_source(source))).all()
     return SourceAccess(
         readers=[principal for own in found if not own.folder for principal in _principals(own)],

@@ -10,6 +10,7 @@ from citewell_core.schema import Name, PagingOnRequest, Schema, ShortText
 from citewell_core.sources.records import SourceState, SourceType
 
 MAX_TOP_K = 100
+MAX_TAGS = 50
 
 
 def normalise_folder(path: str) -> str:
@@ -20,7 +21,9 @@ def normalise_folder(path: str) -> str:
 
 Folder = Annotated[ShortText, AfterValidator(normalise_folder)]
 Tag = Annotated[Name, AfterValidator(str.lower)]
-Tags = Annotated[list[Tag], Field(max_length=50), AfterValidator(lambda tags: sorted(set(tags)))]
+Tags = Annotated[
+    list[Tag], Field(max_length=MAX_TAGS), AfterValidator(lambda tags: sorted(set(tags)))
+]
 TopK = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
 Language = Annotated[str, StringConstraints(pattern=r"^([A-Za-z]{2,3}([-_]\w{2,8})*)?$")]
 Readers = Annotated[

@@ -1,4 +1,4 @@
-"""Sources that a folder sync removed, or whose page is gone. They can be restored for a while."""
+"""Sources that a person deleted or a sync removed. They can be restored for a while."""
 
 from datetime import datetime, timedelta
 
@@ -8,14 +8,13 @@ from citewell_core.context import Context
 from citewell_core.database import now
 from citewell_core.errors import Conflict
 from citewell_core.files import Original
-from citewell_core.ingestion.queue import enqueue, latest_revision, lock_source, source_removed
+from citewell_core.ingestion.queue import enqueue, latest_revision, lock_source
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Page, Paging, Schema, paginate
-from citewell_core.sources.access import LISTED, readable, require_source
-from citewell_core.sources.catalogue import catalogue_changed
-from citewell_core.sources.editing import Selection, delete_sources
+from citewell_core.sources.access import readable, require_source
+from citewell_core.sources.editing import Selection, erase_sources
 from citewell_core.sources.paths import bring_back
 from citewell_core.sources.records import Source, SourceState, SourceType
 
@@ -72,12 +71,4 @@ def restore_sources(ctx: Context, project_id: str, selection: Selection) -> None
 
 
 def delete_from_trash(ctx: Context, project_id: str, selection: Selection) -> None:
-    delete_sources(ctx, project_id, selection, TRASHED)
-
-
-def trash_source(ctx: Context, source: Source) -> None:
-    """The caller has checked its right to edit."""
-    if lock_source(ctx.db, source.ref) in LISTED:
-        source.state, source.removed_at = SourceState.TRASHED, now()
-        source_removed(ctx, source.ref)
-        catalogue_changed(ctx.db, source.project_id)
+    erase_sources(ctx, project_id, selection, TRASHED)

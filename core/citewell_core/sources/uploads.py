@@ -14,7 +14,7 @@ from citewell_core.projects.records import ProjectRole
 from citewell_core.sources.access import require_source
 from citewell_core.sources.editing import apply_changes
 from citewell_core.sources.records import Source, SourceType
-from citewell_core.sources.restrictions import restrict_source
+from citewell_core.sources.restrictions import restrict_new_sources, restrict_source
 from citewell_core.sources.schemas import ContentDetails, NewSource, SourceChanges
 from citewell_knowledge.parsers import check_supported
 
@@ -73,7 +73,8 @@ def create_source(ctx: Context, source: Source, details: NewSource) -> None:
     source.created_by = ctx.actor.id
     ctx.db.add(source)
     ctx.db.flush()
-    apply_details(ctx, source, details)
+    restrict_new_sources(ctx, [source], details.readers)
+    apply_details(ctx, source, details.model_copy(update={"readers": []}))
 
 
 def apply_details(ctx: Context, source: Source, details: ContentDetails) -> None:

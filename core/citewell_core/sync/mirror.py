@@ -172,7 +172,7 @@ class _Pass:
                 remember(db, known)
         if known.problem:
             self._report.failed[origin] = known.problem
-        elif source is None:
+        elif source is None or source.state is SourceState.TRASHED:
             self._report.skipped[origin] = _DELETED_BY_HAND
         elif source.state is SourceState.FAILED:
             self._report.failed[origin] = "Its ingestion failed. The history says why."
@@ -180,11 +180,12 @@ class _Pass:
             self._report.unchanged += 1
 
     def _is_as_before(self, known: SyncedFile, file: SeenFile, source: Source | None) -> bool:
-        if known.stamp is None or (source and source.state is SourceState.TRASHED):
+        if known.stamp is None:
             return False
         if known.problem:
             return self._watching and known.stamp == file.stamp
-        if source and not self._watching and source.ref in self._behind:
+        is_kept = source and source.state is not SourceState.TRASHED
+        if source and is_kept and not self._watching and source.ref in self._behind:
             return False
         return known.stamp == file.stamp or known.content_hash == file.content_hash
 

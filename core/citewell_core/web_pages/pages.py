@@ -22,8 +22,8 @@ from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.sources.access import LISTED, readable, require_source
 from citewell_core.sources.catalogue import catalogue_changed
+from citewell_core.sources.editing import trash_source
 from citewell_core.sources.records import Source, SourceState, SourceType
-from citewell_core.sources.trash import trash_source
 from citewell_core.sources.uploads import apply_details, create_source
 from citewell_core.web_pages.download import filename_for
 from citewell_core.web_pages.live import try_out

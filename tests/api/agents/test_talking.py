@@ -100,7 +100,9 @@ async def test_editors_review_only_conversations_whose_sources_they_may_read(
         restrict_source(ctx, require_source(ctx, "default", ref), [f"user:{vera}"])
     assert (titles(editor), editor.get(transcript).status_code) == (["Hello"], 404)
 
-    client.delete(f"/project/default/knowledgeSpecification/{ref}").raise_for_status()
+    client.delete(
+        f"/project/default/knowledgeSpecification/{ref}?permanently=true"
+    ).raise_for_status()
     assert (titles(editor), titles(client)) == (["Hello"], ["Pay?", "Hello"])
 
 

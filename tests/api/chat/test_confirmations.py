@@ -60,6 +60,9 @@ async def test_a_declined_delete_is_not_performed(propose, provider, chat, clien
 
     await chat.respond((await propose("knowledge_delete", ref=ref)).last)
     assert client.get(f"/project/default/knowledgeSpecification/{ref}").status_code == 404
+    assert client.get("/project/default/trash").json()["total"] == 1
+    await chat.respond((await propose("knowledge_delete", ref=ref, permanently=True)).last)
+    assert client.get("/project/default/trash").json()["total"] == 0
 
 
 async def test_a_write_that_would_fail_gets_no_card(propose, make_department):
