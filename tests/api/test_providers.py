@@ -29,7 +29,7 @@ def model():
 
 def test_a_key_is_stored_encrypted_and_shown_as_a_mask(client, model, home):
     saved = ok(client.post("/ai/providers", json=model.fields))
-    assert saved["keyMask"] == "sk-scr***def"
+    assert saved["keyMask"] == "***def"
     assert not any(API_KEY.encode() in path.read_bytes() for path in home.glob("citewell.db*"))
     assert ok(client.get("/ai/providers")) == [saved]
     assert ok(client.get("/me"))["providerConfigured"]

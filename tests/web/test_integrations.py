@@ -55,3 +55,13 @@ def test_an_agent_gets_a_tool_and_a_webhook(outside, provider, visit, client, ma
     expect(page.get_by_text("She has Gold.")).to_be_visible()
     assert crm.calls == [("find_customer", "Ada")]
     wait_for(lambda: len(receiver.events) == 2)
+
+    go(page, "Integrations")
+    page.get_by_role("link", name="CRM").click()
+    expect(page.get_by_text(f"***{TOKEN[-3:]}", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Actions for CRM").click()
+    page.get_by_role("menuitem", name="Edit").click()
+    page.get_by_label("Remove the saved token").check()
+    check_page(page, "integration-token")
+    submit_dialog(page)
+    expect(page.get_by_text("***")).to_have_count(0)

@@ -118,5 +118,5 @@ def api_root(type_: ProviderType, address: str) -> str:
 
 
 def mask_of(key: str) -> str:
-    """A short key shows nothing of itself."""
-    return f"{key[:6]}{MASK}{key[-3:]}" if len(key) >= 24 else MASK
+    """Just enough to tell keys apart. A short key shows nothing of itself."""
+    return f"{MASK}{key[-3:]}" if len(key) >= 24 else MASK

@@ -8,7 +8,7 @@ ALL = "/project/default/integrations"
 
 
 def test_a_secret_is_masked_encrypted_and_tied_to_its_address(server, receiver, installation):
-    assert server.view["secretMask"] == "crm-to***hij"
+    assert server.view["secretMask"] == "***hij"
     moved = server.edit(url=receiver.url)
     assert (moved.status_code, "secret again" in moved.text) == (422, True)
     assert server.edit(url=receiver.url, secret=server.view["secretMask"]).status_code == 422

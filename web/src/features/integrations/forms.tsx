@@ -23,7 +23,9 @@ function newSigningSecret() {
   return `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(32))))}`;
 }
 
-function fieldsOf(kind: Kind, mask?: string | null): FormProps<typeof BLANK>["fields"] {
+type Values = typeof BLANK & { removeSecret?: boolean };
+
+function fieldsOf(kind: Kind, mask?: string | null): FormProps<Values>["fields"] {
   const kept = mask && `Leave empty to keep ${mask}. A new address needs it again.`;
   return (field, form) => (
     <>
@@ -36,8 +38,10 @@ function fieldsOf(kind: Kind, mask?: string | null): FormProps<typeof BLANK>["fi
             type="password"
             autoComplete="new-password"
             description={kept || "If the server needs one."}
+            disabled={form.values.removeSecret}
             {...field("secret")}
           />
+          {mask && <Checkbox label="Remove the saved token" {...field("removeSecret")} />}
           <TextInput
             label="Header"
             description="If the server wants the token in a header of its own, such as X-Api-Key."
@@ -55,15 +59,24 @@ function fieldsOf(kind: Kind, mask?: string | null): FormProps<typeof BLANK>["fi
               autoComplete="off"
               placeholder="whsec_…"
               description={kept || "Copy it to the receiver now: it is not shown again."}
+              disabled={form.values.removeSecret}
               {...field("secret")}
             />
             <Button
               variant="default"
+              disabled={form.values.removeSecret}
               onClick={() => form.setValues({ secret: newSigningSecret() })}
             >
               Generate
             </Button>
           </Group>
+          {mask && (
+            <Checkbox
+              label="Remove the saved secret"
+              description="Nothing is sent without one."
+              {...field("removeSecret")}
+            />
+          )}
           <Checkbox.Group label="When" {...field("events")}>
             <Stack gap="xs" mt={6}>
               {Object.entries(EVENTS).map(([event, label]) => (
@@ -83,7 +96,7 @@ function fieldsOf(kind: Kind, mask?: string | null): FormProps<typeof BLANK>["fi
 }
 
 export function create(projectId: string, kind: Kind, onCreated: (id: string) => unknown) {
-  openForm({
+  openForm<Values>({
     title: kind === "mcp" ? "Add an MCP server" : "Add a webhook",
     size: "lg",
     initial: BLANK,
@@ -101,13 +114,24 @@ export function create(projectId: string, kind: Kind, onCreated: (id: string) =>
 
 function edit(projectId: string, integration: Integration) {
   const { name, url, secretHeader, events, includeText } = integration;
-  const initial = { name, url, secret: "", secretHeader, events, includeText };
+  const initial: Values = {
+    name,
+    url,
+    secret: "",
+    removeSecret: false,
+    secretHeader,
+    events,
+    includeText,
+  };
   openForm({
     title: `Edit ${name}`,
     size: "lg",
     initial,
     fields: fieldsOf(integration.kind, integration.secretMask),
-    submit: (values) => save(projectId, integration, changedIn(values, initial)),
+    submit: (values) => {
+      const { removeSecret, ...changes } = changedIn(values, initial);
+      return save(projectId, integration, removeSecret ? { ...changes, secret: "" } : changes);
+    },
   });
 }
 
