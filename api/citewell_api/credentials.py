@@ -49,7 +49,10 @@ def base_url(installation: Installation, connection: HTTPConnection) -> str:
     """The start of links for this caller, with no slash at the end."""
     if public_url := installation.settings_of(AddressSettings).public_url:
         return public_url
-    return f"{'https' if connection.url.is_secure else 'http'}://{connection.url.netloc}"
+    secure = f"https://{connection.url.netloc}"
+    # A browser's Origin shows TLS that ends at a proxy of which Citewell was not told.
+    is_secure = connection.url.is_secure or connection.headers.get("origin") == secure
+    return secure if is_secure else f"http://{connection.url.netloc}"
 
 
 def client_of(connection: HTTPConnection) -> Client:

@@ -156,6 +156,46 @@ def test_the_last_administrator_stays(client, client_of, make_user, admin_id):
         assert sorted(pool.map(step_down, ids)) == [200, 200, 200, 409]
 
 
+def test_a_projects_last_owner_is_not_deleted(client, manager, make_user, make_project, tree):
+    project = make_project("merger")
+    ann, bob = (
+        make_user(name, "owner", project_id=project, department_id=tree["north"])
+        for name in ("ann", "bob")
+    )
+    with ThreadPoolExecutor(2) as pool:
+        answers = {
+            answer.status_code: answer
+            for answer in pool.map(client.delete, [f"/users/{ann}", f"/users/{bob}"])
+        }
+    assert answers.keys() == {204, 409}
+    assert_refused(answers[409], 409, "last owner of 'Merger'")
+    last = answers[409].url
+    assert_refused(manager.delete(last), 409, "last owner of 1 project that you are not in")
+    ok(manager.put(last, json={"enabled": False}))
+
+
+def test_only_a_superuser_vouches_for_an_address(client, client_of, manager, tree):
+    def verifier(answer):
+        found = ok(answer)
+        return found.get("user", found)["emailVerifiedBy"]
+
+    new = {"username": "ann", "email": "ann@example.org", "departmentId": tree["north"]}
+    assert verifier(manager.post("/users", json=new | {"username": "other"})) is None
+    created = client.post("/users", json=new)
+    assert verifier(created) == "administrator"
+    ann, path = client_of(created.json()["id"]), f"/users/{created.json()['id']}"
+    assert verifier(ann.put("/me", json={"email": "ann@example.org"})) == "administrator"
+
+    claimed = {"email": "boss@example.org"}
+    assert verifier(ann.put("/me", json=claimed | {"emailVerifiedBy": "issuer"})) is None
+    assert verifier(client.put(path, json=ok(client.get(path)))) is None  # Saving is not vouching.
+    assert_refused(manager.put(path, json={"emailVerified": True}), 403, "superuser")
+    assert verifier(client.put(path, json={"emailVerified": True})) == "administrator"
+    assert verifier(manager.put(path, json={"email": "chief@example.org"})) is None
+    assert verifier(client.put(path, json={"email": "ann@example.org"})) == "administrator"
+    assert verifier(client.put(path, json={"email": None})) is None
+
+
 def test_a_created_user_chooses_a_password_by_link(client, new_browser, tree):
     new = {"username": " Zoë ", "email": "", "departmentId": tree["law"]}
     user = ok(client.post("/users", json=new))

@@ -3,8 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from pydantic import ValidationError
 
+from citewell_core.errors import NotSignedIn
+from citewell_core.gateway.admission import admit
 from citewell_core.people.records import User
+from citewell_core.people.settings import OidcSettings
 from support.issuer import CLIENT_ID, CLIENT_SECRET, REALM, FakeIssuer, new_key
 from support.people import assert_refused, ok
 from support.servers import loopback
@@ -43,6 +47,26 @@ def callback_for(issuer, api_url):
 def me_with(client_of):
     nobody = client_of(None)
     return lambda token: nobody.get("/me", headers={"Authorization": f"Bearer {token}"})
+
+
+@pytest.fixture
+def sign_on(callback_for, new_browser):
+    """Signs in anew, and returns the browser and where it ends up."""
+
+    def sign_in():
+        browser = new_browser()
+        return browser, browser.get(callback_for(browser)).headers["location"]
+
+    return sign_in
+
+
+@pytest.fixture
+def only_our_domain(monkeypatch):
+    monkeypatch.setenv("CITEWELL_OIDC_REQUIRED_CLAIMS", '{"hd": "example.org"}')
+
+
+def projects_in(answer):
+    return {each["id"]: each["role"] for each in ok(answer)["projects"]}
 
 
 def test_signing_in_maps_the_access_tokens_roles(issuer, callback_for, new_browser, client):
@@ -102,18 +126,85 @@ def test_what_claims_gave_goes_with_them(issuer, me_with, client, make_project):
     assert holdings(**foreign) == (["member"], {"other": "viewer"})
 
 
-def test_an_api_token_does_not_outlast_the_issuers_word(
-    installation, callback_for, new_browser, me_with
+def test_groups_from_user_info_last_until_the_issuer_withdraws_them(issuer, sign_on, me_with):
+    editor = {"default": "editor"}
+    issuer.user_info = {"groups": ["writers"]}
+    browser, _ = sign_on()
+    assert projects_in(browser.get("/me")) == editor
+    for silent in ({"realm_access": None}, {"realm_access": {"roles": ["readers"]}}):
+        assert projects_in(me_with(issuer.access_token(**silent))) == editor
+
+    issuer.user_info, issuer.user_info_status = {}, 503
+    assert "could+not+be+reached" in sign_on()[1]
+    issuer.user_info, issuer.user_info_status = {"sub": "2"}, 200
+    assert "another+person" in sign_on()[1]
+    issuer.user_info, issuer.roles = {}, ["readers"]
+    issuer.id_token_claims = {"_claim_names": {"groups": "src1"}}
+    assert projects_in(sign_on()[0].get("/me")) == editor
+
+    issuer.id_token_claims, issuer.roles, issuer.user_info_status = {}, [], 401
+    assert projects_in(sign_on()[0].get("/me")) == {}
+
+
+def test_only_those_with_the_required_claims_get_in(
+    only_our_domain, issuer, sign_on, me_with, client
 ):
-    browser = new_browser()
-    browser.get(callback_for(browser))
+    for claims in ({}, {"hd": "other.example"}):
+        issuer.id_token_claims = claims
+        assert "may+not+use" in sign_on()[1]
+        assert_refused(me_with(issuer.access_token(**claims)), 401, "'hd'")
+    assert ok(client.get("/users"))["total"] == 1
+    issuer.id_token_claims = {"hd": "example.org"}
+    ok(sign_on()[0].get("/me"))
+    ok(me_with(issuer.access_token(hd="example.org")))
+
+
+def test_an_issuer_that_is_open_to_all_needs_a_required_claim():
+    google = "https://accounts.google.com/"
+    with pytest.raises(ValidationError, match="CITEWELL_OIDC_REQUIRED_CLAIMS"):
+        OidcSettings(oidc_issuer=google)
+    assert OidcSettings(oidc_issuer=google, oidc_required_claims={"hd": ["a.example", "b.example"]})
+
+
+def test_an_address_is_verified_only_if_the_issuer_says_so(issuer, sign_on, me_with, client):
+    def address_after(**claims):
+        issuer.user_info = claims
+        user = ok(sign_on()[0].get("/me"))["user"]
+        return user["email"], user["emailVerifiedBy"]
+
+    ann, boss = "ann@example.org", "boss@example.org"
+    assert address_after(email=boss) == (boss, None)
+    assert address_after(email=boss, email_verified="false") == (boss, None)
+    issuer.id_token_claims = {"email": boss}  # UserInfo vouches only for its own address.
+    assert address_after(email=ann, email_verified=True) == (ann, "issuer")
+    issuer.id_token_claims = {}
+    assert_refused(sign_on()[0].put("/me", json={"email": boss}), 403, "single sign-on")
+    user = ok(me_with(issuer.access_token(email=ann)))["user"]
+    assert user["emailVerifiedBy"] == "issuer"
+    assert address_after(email=boss, email_verified=False) == (boss, None)
+    ok(client.put(f"/users/{user['id']}", json={"email": ann}))
+    assert address_after(email=boss) == (ann, "administrator")
+
+
+def test_no_token_outlasts_the_issuers_word(installation, issuer, sign_on, me_with, client):
+    issuer.user_info = {"groups": ["writers"]}
+    browser, _ = sign_on()
     token = ok(browser.post("/me/tokens", json={"name": "script"}))["token"]
     user_id = ok(me_with(token))["user"]["id"]
+    ok(client.put(f"/users/{user_id}", json={"isStaff": True}))
+    credential = ok(browser.post("/ai/mcp-clients", json={"name": "bot", "actAs": ["ann"]}))
     with installation.transaction() as db:
         db.get_one(User, user_id).last_sign_in_at -= timedelta(31)
+
     assert_refused(me_with(token), 401, "30 days")
-    browser.get(callback_for(browser))
-    ok(me_with(token))
+    for over_mcp in (token, credential["token"]):
+        with pytest.raises(NotSignedIn, match="30 days"):
+            admit(installation, over_mcp, "")
+    assert projects_in(me_with(issuer.access_token(realm_access=None))) == {}
+
+    sign_on()
+    assert projects_in(me_with(token)) == {"default": "editor"}
+    assert admit(installation, credential["token"], "").user_id == user_id
 
 
 def test_only_the_issuers_access_tokens_for_us_are_accepted(issuer, me_with):

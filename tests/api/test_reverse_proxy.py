@@ -14,7 +14,9 @@ from websockets.sync.client import connect
 from citewell_api.chat.protocol import NAMESPACE, SOCKET_PATH
 from citewell_core.links import AddressSettings, public_url
 from citewell_core.people.setup import setup_link
+from support import glewlwyd
 from support.certificates import self_signed
+from support.issuer import CLIENT_ID, CLIENT_SECRET
 from support.needs import need
 from support.people import PASSWORD, assert_refused, ok, token_in
 from support.servers import free_port
@@ -98,6 +100,44 @@ def test_everything_works_through_nginx(echoing_dagster, nginx, installation):
             chat.recv(60)
             chat.send(f"40{NAMESPACE},")  # Socket.IO's CONNECT; a refusal would start with 44.
             assert chat.recv(60).startswith(f"40{NAMESPACE},")
+
+
+@pytest.fixture
+def real_issuer(public_port, configure):
+    need(glewlwyd.PROGRAM.exists(), "glewlwyd")
+    with glewlwyd.Glewlwyd() as issuer:
+        issuer.register(f"https://127.0.0.1:{public_port}/api/v1/auth/oidc/callback")
+        configure(
+            {
+                "CITEWELL_OIDC_ISSUER": issuer.url,
+                "CITEWELL_OIDC_CLIENT_ID": CLIENT_ID,
+                "CITEWELL_OIDC_CLIENT_SECRET": CLIENT_SECRET,
+                "CITEWELL_OIDC_SCOPES": "openid",
+                "CITEWELL_OIDC_MAPPING": '{"writers": {"projects": {"default": "editor"}}}',
+            }
+        )
+        yield issuer
+
+
+def test_single_sign_on_works_with_a_real_issuer_through_nginx(real_issuer, nginx, installation):
+    def sign_in():
+        base_url = f"{public_url(installation)}/api/v1"
+        with httpx2.Client(base_url=base_url, verify=nginx, trust_env=False, timeout=60) as browser:
+            start = browser.get("/auth/oidc/start", params={"next": "/search"})
+            back = browser.get(real_issuer.sign_in("ann", start.headers["location"]))
+            assert back.headers["location"] == "/search"
+            assert all("Secure" in cookie for cookie in back.headers.get_list("set-cookie"))
+            return ok(browser.get("/me"))
+
+    real_issuer.add_user("ann", name="Ann Lee", email="ann@example.org", groups=["a", "writers"])
+    me = sign_in()
+    assert [project["role"] for project in me["projects"]] == ["editor"]
+    about = [me["user"][name] for name in ("displayName", "email", "emailVerifiedBy")]
+    assert about == ["Ann Lee", "ann@example.org", None]
+
+    real_issuer.change_user("ann", groups=[])
+    later = sign_in()
+    assert (later["user"]["id"], later["projects"]) == (me["user"]["id"], [])
 
 
 def test_the_public_url_is_an_origin_even_if_the_proxy_hides_the_host(public_port, signed_in):

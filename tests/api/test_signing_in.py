@@ -190,3 +190,14 @@ def test_odd_input_gets_a_plain_refusal(client, new_browser):
     assert new_browser().post("/auth/sign-out", headers={"Host": "[odd"}).status_code < 500
     ok(client.post("/roles", content=b'{"name": "R", "id": [NaN, "\\ud800"]}', headers=as_json))
     ok(client.get("/logs/operations"))
+
+
+def test_cookies_and_links_are_secure_behind_a_proxy_that_was_not_declared(signed_in):
+    browser = signed_in("admin")
+    through_tls = {"Origin": f"https://{browser.base_url.netloc.decode()}"}
+    created = ok(browser.post("/users", json={"username": "ann"}, headers=through_tls))
+    assert created["passwordLink"].startswith(through_tls["Origin"])
+    attempt = {"username": "admin", "password": PASSWORD}
+    for headers in ({}, through_tls):
+        answer = browser.post("/auth/sign-in", json=attempt, headers=headers)
+        assert ("Secure" in answer.headers["set-cookie"]) == bool(headers)

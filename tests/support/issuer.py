@@ -1,4 +1,4 @@
-"""An OIDC issuer that answers as Keycloak does, and refuses what it refuses."""
+"""An OIDC issuer that answers as Keycloak does, and refuses what it or Okta refuses."""
 
 import base64
 import hashlib
@@ -25,12 +25,14 @@ class FakeIssuer:
         self.person = {"sub": "1", "preferred_username": "ann", "name": "Ann Lee"}
         self.roles = []
         self.id_token_claims = {}
+        self.user_info, self.user_info_status = {}, 200
         self._key, self._codes = new_key(), {}
         self.app = FastAPI()
         self.app.get(f"{REALM}/.well-known/openid-configuration")(self._discovery)
         self.app.get(f"{REALM}/protocol/openid-connect/certs")(self._certs)
         self.app.get(f"{REALM}/protocol/openid-connect/auth")(self._authorise)
         self.app.post(f"{REALM}/protocol/openid-connect/token")(self._token)
+        self.app.get(f"{REALM}/protocol/openid-connect/userinfo")(self._user_info)
 
     def access_token(self, **changes):
         claims = {"typ": "Bearer", "aud": "account", "realm_access": {"roles": self.roles}}
@@ -48,7 +50,13 @@ class FakeIssuer:
             "authorization_endpoint": f"{endpoints}/auth",
             "token_endpoint": f"{endpoints}/token",
             "jwks_uri": f"{endpoints}/certs",
+            "userinfo_endpoint": f"{endpoints}/userinfo",
         }
+
+    def _user_info(self, request: Request):
+        token = request.headers["authorization"].removeprefix("Bearer ")
+        assert jwt.decode(token, self._key.public_key(), ["RS256"], audience="account")
+        return JSONResponse(self.person | self.user_info, self.user_info_status)
 
     def _certs(self):
         public = RSAAlgorithm.to_jwk(self._key.public_key(), as_dict=True)
@@ -75,6 +83,8 @@ class FakeIssuer:
         client = base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
         if request.headers.get("authorization") != f"Basic {client}":
             return JSONResponse({"error": "unauthorized_client"}, 401)
+        if "client_id" in form:  # "Cannot supply multiple client credentials."
+            return JSONResponse({"error": "invalid_request"}, 400)
         asked = self._codes.pop(form["code"], None)
         proof = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
         if (

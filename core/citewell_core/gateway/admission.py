@@ -14,6 +14,7 @@ from citewell_core.gateway.settings import GatewaySettings
 from citewell_core.installation import Installation
 from citewell_core.people.actor import Actor, load_actor
 from citewell_core.people.permissions import Permission
+from citewell_core.people.recent_sign_in import require_recent_sign_in
 from citewell_core.people.records import ApiToken, User
 from citewell_core.people.secrets import hash_token, matches
 
@@ -44,6 +45,7 @@ def admit(installation: Installation, token: str, username: str) -> Admission:
     with installation.transaction() as db:
         if isinstance(known, ApiToken):
             actor = load_actor(db, known.user_id)
+            require_recent_sign_in(db.get_one(User, actor.id))
             if username not in ("", actor.username):
                 raise Denied("A personal token acts only for its owner.")
             admission = Admission(actor.id, f"mcp-personal:{known.name}")
@@ -72,6 +74,7 @@ def acted_for(
             "Whoever issued this credential is disabled, or has fewer rights than the user it "
             "acts for. A superuser can regenerate it."
         )
+    require_recent_sign_in(db.get_one(User, issuer.id))
     return actor
 
 

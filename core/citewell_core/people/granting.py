@@ -78,7 +78,8 @@ def take_turns(db: Session) -> None:
     db.execute(update(User).where(User.is_superuser).values(is_superuser=True))
 
 
-def require_an_administrator(db: Session) -> None:
-    """Call after `take_turns` and the change."""
-    if db.scalar(select(User.id).where(User.is_superuser, User.enabled).limit(1)) is None:
+def require_an_administrator(db: Session, besides: str = "") -> None:
+    """Call after `take_turns`, and after the change or with the id of the user who is to go."""
+    others = select(User.id).where(User.is_superuser, User.enabled, User.id != besides)
+    if db.scalar(others.limit(1)) is None:
         raise Conflict("This is the last administrator. Make someone else a superuser first.")

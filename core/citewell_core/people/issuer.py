@@ -26,6 +26,7 @@ class Discovery(BaseModel):
     authorization_endpoint: str
     token_endpoint: str
     jwks_uri: str
+    userinfo_endpoint: str | None = None
     token_endpoint_auth_methods_supported: list[str] = ["client_secret_basic"]
 
 
@@ -87,13 +88,14 @@ class Issuer:
             "code": code,
             "code_verifier": verifier,
             "redirect_uri": redirect_uri,
-            "client_id": client_id,
         }
         basic = None
         if secret and "client_secret_basic" in self.discovery.token_endpoint_auth_methods_supported:
             basic = (quote_plus(client_id), quote_plus(secret))
-        elif secret:
-            form["client_secret"] = secret
+        else:  # Never both: Okta refuses an id in the form beside the header.
+            form["client_id"] = client_id
+            if secret:
+                form["client_secret"] = secret
         try:
             answer = httpx2.post(
                 self.discovery.token_endpoint, data=form, auth=basic, timeout=_TIMEOUT_SECONDS
@@ -106,3 +108,24 @@ class Issuer:
             return Tokens.model_validate_json(answer.raise_for_status().content)
         except (httpx2.HTTPError, ValidationError) as error:
             raise Unavailable(_UNREACHABLE) from error
+
+    def user_info(self, access_token: str, subject: str) -> Claims:
+        """Okta and others keep groups and the e-mail address out of the ID token."""
+        address = self.discovery.userinfo_endpoint
+        if not (address and access_token):
+            return {}
+        try:
+            headers = {"Authorization": f"Bearer {access_token}"}
+            answer = httpx2.get(address, headers=headers, timeout=_TIMEOUT_SECONDS)
+            if answer.status_code in (401, 403):  # The scopes asked for another API's token.
+                return {}
+            if "jwt" in answer.raise_for_status().headers.get("content-type", ""):
+                # It comes straight from the issuer, so its signature adds nothing.
+                claims = jwt.decode(answer.text, options={"verify_signature": False})
+            else:
+                claims = answer.json()
+        except (httpx2.HTTPError, jwt.PyJWTError, ValueError) as error:
+            raise Unavailable(_UNREACHABLE) from error
+        if not isinstance(claims, dict) or claims.get("sub") != subject:
+            raise NotSignedIn("The single sign-on service described another person.")
+        return claims

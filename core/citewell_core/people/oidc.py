@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field
 from citewell_core.encryption import cipher
 from citewell_core.errors import NotSignedIn
 from citewell_core.installation import Installation
-from citewell_core.people.claims import role_claims, user_for
+from citewell_core.people.claims import RoleClaims, Statement
 from citewell_core.people.issuer import Claims, Issuer
+from citewell_core.people.mapping import user_for
 from citewell_core.people.records import User
 from citewell_core.people.schemas import Client
 from citewell_core.people.sessions import NewSession, record_failure, start_session
@@ -59,11 +60,11 @@ def finish_sign_in(
     flow = _unseal(installation, sealed_flow, state)
     issuer = installation.shared(Issuer)
     try:
-        claims, values = _redeem(issuer, flow, code)
+        statement, sign_in_roles = _redeem(issuer, flow, code)
     except NotSignedIn as refusal:
         record_failure(installation, None, "oidc", client, str(refusal))
         raise
-    user_id = user_for(installation, claims, values)
+    user_id = user_for(installation, statement, sign_in_roles)
     with installation.transaction() as db:
         session = start_session(installation, db, db.get_one(User, user_id), "oidc", client)
     return session, flow.next_path
@@ -71,8 +72,9 @@ def finish_sign_in(
 
 def user_of_access_token(installation: Installation, token: str) -> str:
     issuer = installation.shared(Issuer)
-    claims = _verify_access_token(issuer, token)
-    return user_for(installation, claims, role_claims(issuer.settings, claims))
+    statement = Statement(issuer.settings, [_verify_access_token(issuer, token)])
+    statement.require_admission()
+    return user_for(installation, statement)
 
 
 def _unseal(installation: Installation, sealed_flow: str, state: str) -> Flow:
@@ -86,21 +88,23 @@ def _unseal(installation: Installation, sealed_flow: str, state: str) -> Flow:
     raise NotSignedIn("This sign-in took too long, or began in another browser. Try again.")
 
 
-def _redeem(issuer: Issuer, flow: Flow, code: str) -> tuple[Claims, set[str]]:
+def _redeem(issuer: Issuer, flow: Flow, code: str) -> tuple[Statement, RoleClaims]:
+    """All that the issuer says, and the role claims that do not come from the access token."""
     if not code:
         raise NotSignedIn("The sign-in was cancelled, or the single sign-on service refused it.")
     tokens = issuer.redeem(code, flow.verifier, flow.redirect_uri)
     claims = issuer.verify(tokens.id_token, issuer.settings.oidc_client_id)
     if claims.get("nonce") != flow.nonce:
         raise NotSignedIn("The answer of the single sign-on service belongs to another sign-in.")
+    identity = [claims, issuer.user_info(tokens.access_token, claims["sub"])]
     # Keycloak puts roles only in the access token, which other issuers keep opaque.
     try:
         access_claims = issuer.verify(tokens.access_token, audience=None)
     except NotSignedIn:
         access_claims = {}
-    return claims, role_claims(issuer.settings, claims) | role_claims(
-        issuer.settings, access_claims
-    )
+    statement = Statement(issuer.settings, [*identity, access_claims])
+    statement.require_admission()
+    return statement, Statement(issuer.settings, identity).roles
 
 
 def _verify_access_token(issuer: Issuer, token: str) -> Claims:

@@ -2,6 +2,7 @@
 
 from citewell_core.context import Context
 from citewell_core.editing import Changes, assign
+from citewell_core.people.email_addresses import set_email
 from citewell_core.people.menus import MenuView, navigation
 from citewell_core.people.permissions import Permission
 from citewell_core.people.records import User
@@ -41,5 +42,7 @@ def get_me(ctx: Context) -> Me:
 
 
 def update_me(ctx: Context, changes: ProfileChanges) -> Me:
-    assign(ctx.db.get_one(User, ctx.actor.id), changes.given())
+    user, values = ctx.db.get_one(User, ctx.actor.id), changes.given()
+    set_email(ctx.actor, user, values.pop("email", user.email))
+    assign(user, values)
     return get_me(ctx)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -17,6 +18,11 @@ class DataScope(StrEnum):
     DEPARTMENT_AND_BELOW = "department_and_below"
     CHOSEN = "chosen"
     SELF = "self"
+
+
+class EmailVerifier(StrEnum):
+    ISSUER = "issuer"
+    ADMINISTRATOR = "administrator"
 
 
 class Department(Record):
@@ -66,6 +72,8 @@ class User(Record):
     username: Mapped[str] = mapped_column(unique=True)
     display_name: Mapped[str]
     email: Mapped[str | None]
+    email_verified_by: Mapped[EmailVerifier | None]
+    """Without one the address is only a claim, and nobody may be matched by it."""
     enabled: Mapped[bool] = mapped_column(default=True)
     is_staff: Mapped[bool] = mapped_column(default=False)
     is_superuser: Mapped[bool] = mapped_column(default=False)
@@ -74,6 +82,8 @@ class User(Record):
     # Who an OIDC issuer says this is.
     issuer: Mapped[str | None]
     subject: Mapped[str | None]
+    sign_in_roles: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """The role claims of the last ID token and UserInfo, which access tokens may leave out."""
     last_sign_in_at: Mapped[datetime | None]
     created_at: Mapped[CreatedAt]
 

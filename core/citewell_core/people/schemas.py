@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from citewell_core.people.records import User
+from citewell_core.people.records import EmailVerifier, User
 from citewell_core.schema import MAX_PAGE_SIZE, Name, Schema
 
 MAX_USERNAME_LENGTH = 100
@@ -48,6 +48,7 @@ class UserView(Schema):
     username: str
     display_name: str
     email: str | None
+    email_verified_by: EmailVerifier | None
     enabled: bool
     is_staff: bool
     is_superuser: bool

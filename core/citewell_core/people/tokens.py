@@ -11,13 +11,12 @@ from citewell_core.database import now
 from citewell_core.errors import NotFound, NotSignedIn
 from citewell_core.installation import Installation
 from citewell_core.people.actor import Actor, load_actor
+from citewell_core.people.recent_sign_in import require_recent_sign_in
 from citewell_core.people.records import ApiToken, BrowserSession, Secret, User
 from citewell_core.people.secrets import hash_token, matches, new_token
 from citewell_core.schema import Name, Schema
 
 SESSION_PREFIX = "cws"
-# Or someone whom the issuer has shut out could keep their access for ever with a token.
-_MAX_DAYS_WITHOUT_ISSUER = 30
 
 
 class NewToken(Schema):
@@ -49,12 +48,7 @@ def authenticate(installation: Installation, db: Session, token: str) -> Actor:
         raise NotSignedIn("Your session has ended. Sign in again.")
     if user is None:
         raise NotSignedIn("This token is not valid: it is mistyped, expired or revoked.")
-    unconfirmed = now() - (user.last_sign_in_at or user.created_at)
-    if user.issuer and unconfirmed > timedelta(_MAX_DAYS_WITHOUT_ISSUER):
-        raise NotSignedIn(
-            f"This token's user has not used single sign-on for {_MAX_DAYS_WITHOUT_ISSUER} days. "
-            "It works again once they sign in to Citewell."
-        )
+    require_recent_sign_in(user)
     return load_actor(db, user.id)
 
 

@@ -12,6 +12,7 @@ from citewell_core.errors import Denied, NotFound
 from citewell_core.links import public_url
 from citewell_core.people import granting
 from citewell_core.people.actor import group_principals
+from citewell_core.people.email_addresses import set_email, set_verified
 from citewell_core.people.first_use import MEMBER_ROLE
 from citewell_core.people.passwords import hash_password, require_local
 from citewell_core.people.permissions import Permission
@@ -20,6 +21,7 @@ from citewell_core.people.schemas import Email, Ids, Password, Username, UserVie
 from citewell_core.people.scope import within_scope
 from citewell_core.people.setup import password_link
 from citewell_core.people.tree import lineage
+from citewell_core.projects.members import require_other_owners
 from citewell_core.schema import Name, Page, Paging, Schema, ShortText, paginate
 
 
@@ -53,6 +55,7 @@ class UserChanges(Changes):
 
     display_name: Name | None = None
     email: Email = None
+    email_verified: bool | None = Field(default=None, description="For superusers.")
     enabled: bool | None = None
     is_staff: bool | None = None
     is_superuser: bool | None = None
@@ -95,6 +98,7 @@ def create_user(ctx: Context, new: NewUser, base_url: str | None = None) -> Crea
     password_hash = new.password and hash_password(new.password)
     user = add_user(ctx.db, new, password_hash, new.role_ids, new.department_id)
     user.is_staff, user.is_superuser = new.is_staff, new.is_superuser
+    set_verified(ctx.actor, user, ctx.actor.is_superuser)
     base_url = base_url or public_url(ctx.installation)
     link = None if new.password else password_link(ctx.db, user, base_url)
     return CreatedUser(password_link=link, **dict(user_view(user)))
@@ -138,6 +142,9 @@ def update_user(ctx: Context, user_id: str, changes: UserChanges) -> UserView:
         granting.roles_by_id(ctx.db, held), lineage(ctx.db, user.department_id)
     )
     granting.require_grantable(ctx, role_ids, department_id, already=before)
+    set_email(ctx.actor, user, values.pop("email", user.email))
+    if "email_verified" in values:
+        set_verified(ctx.actor, user, values.pop("email_verified"))
     assign(user, values)
     user.roles = [held.get(role_id) or UserRole(role_id=role_id) for role_id in role_ids]
     if not user.enabled:
@@ -149,9 +156,11 @@ def update_user(ctx: Context, user_id: str, changes: UserChanges) -> UserView:
 def delete_user(ctx: Context, user_id: str) -> None:
     ctx.actor.require(Permission.USER_DELETE)
     granting.take_turns(ctx.db)
-    ctx.db.delete(_require_manageable(ctx, user_id))
+    user = _require_manageable(ctx, user_id)
+    granting.require_an_administrator(ctx.db, besides=user.id)
+    require_other_owners(ctx, user)
+    ctx.db.delete(user)
     ctx.db.execute(update(Department).filter_by(leader_id=user_id).values(leader_id=None))
-    granting.require_an_administrator(ctx.db)
 
 
 def create_password_link(ctx: Context, user_id: str, base_url: str) -> OneTimeLink:

@@ -1,12 +1,12 @@
 """Who belongs to a project."""
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from citewell_core.context import Context
 from citewell_core.errors import Conflict, NotFound
 from citewell_core.people.actor import user_id_of
 from citewell_core.people.records import User
-from citewell_core.projects.access import require_project
+from citewell_core.projects.access import project_role, require_project
 from citewell_core.projects.records import Member, Project, ProjectRole
 from citewell_core.schema import Name, Schema
 
@@ -62,6 +62,23 @@ def remove_member(ctx: Context, project_id: str, user_id: str) -> None:
     if member.mapped:
         raise Conflict("This membership comes from single sign-on. Withdraw it at the issuer.")
     ctx.db.delete(member)
+
+
+def require_other_owners(ctx: Context, user: User) -> None:
+    """Refuses if a project would have no owner without this user. It locks their projects."""
+    owners = select(Member.project_id).filter_by(role=ProjectRole.OWNER)
+    owned = Project.id.in_(owners.filter_by(user_id=user.id))
+    ctx.db.execute(update(Project).where(owned).values(name=Project.name))
+    with_one_owner = owners.group_by(Member.project_id).having(func.count() == 1)
+    query = select(Project).where(owned, Project.id.in_(with_one_owner)).order_by(Project.name)
+    if projects := ctx.db.scalars(query).all():
+        names = [repr(project.name) for project in projects if project_role(ctx, project.id)]
+        if hidden := len(projects) - len(names):
+            names.append(f"{hidden} project{'s' if hidden > 1 else ''} that you are not in")
+        raise Conflict(
+            f"{user.display_name} is the last owner of {', '.join(names)}. "
+            "Make someone else an owner first, or disable this user instead."
+        )
 
 
 def _require_member(

@@ -1,6 +1,7 @@
 import { ActionIcon, Menu } from "@mantine/core";
 import { Ellipsis, Pencil, Power, type LucideIcon } from "lucide-react";
 import { act } from "@/api/actions";
+import { confirmAction } from "./dialogs";
 
 export interface Action {
   label: string;
@@ -16,14 +17,18 @@ export function editAction(run: () => unknown): Action {
   return { label: "Edit", icon: Pencil, run };
 }
 
+/** With a `warning`, disabling asks first. */
 export function enableAction(
   enabled: boolean,
   save: (changes: { enabled: boolean }) => Promise<unknown>,
+  warning?: { title: string; message: string } | false,
 ): Action {
+  const label = enabled ? "Disable" : "Enable";
+  const run = () => save({ enabled: !enabled });
   return {
-    label: enabled ? "Disable" : "Enable",
+    label,
     icon: Power,
-    run: () => act(save({ enabled: !enabled })),
+    run: () => (enabled && warning ? confirmAction({ ...warning, label, run }) : act(run())),
   };
 }
 

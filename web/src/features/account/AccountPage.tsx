@@ -12,8 +12,14 @@ import { describeClient } from "@/lib/format";
 import { NewPassword } from "@/features/sign-in/Entrance";
 import { useSession } from "@/shell/session";
 
+const EMAIL_NOTES = {
+  issuer: "Verified by single sign-on, and changed there.",
+  administrator: "Verified by an administrator. If you change it, it is unverified again.",
+  nobody: "Unverified. An administrator can verify it.",
+};
+
 export default function AccountPage() {
-  const { username, displayName, email, hasPassword } = useSession().me.user;
+  const { username, displayName, email, emailVerifiedBy, hasPassword } = useSession().me.user;
   const passwordButton = (
     <Button variant="default" onClick={changePassword}>
       Change password
@@ -32,7 +38,13 @@ export default function AccountPage() {
           fields={(field) => (
             <>
               <TextInput label="Name" required {...field("displayName")} />
-              <TextInput label="Email" type="email" {...field("email")} />
+              <TextInput
+                label="Email"
+                type="email"
+                description={email && EMAIL_NOTES[emailVerifiedBy ?? "nobody"]}
+                readOnly={emailVerifiedBy === "issuer"}
+                {...field("email")}
+              />
             </>
           )}
           submit={(values) => api.PUT("/me", { body: { ...values, email: values.email || null } })}

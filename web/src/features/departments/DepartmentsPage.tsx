@@ -11,12 +11,13 @@ import { Empty } from "@/components/states";
 import { Enabled, Named } from "@/components/values";
 import { DepartmentInput } from "@/features/users/inputs";
 import { changedIn } from "@/lib/changedIn";
+import { count } from "@/lib/format";
 import { useSession } from "@/shell/session";
 
 type Department = Schemas["DepartmentView"];
 
 export default function DepartmentsPage() {
-  const { can } = useSession();
+  const { me, can } = useSession();
   const query = useApi("get", "/departments");
   const depthOf = ({ parentId }: Department): number => {
     const parent = query.data?.find(({ id }) => id === parentId);
@@ -67,7 +68,11 @@ export default function DepartmentsPage() {
             run: () => edit(undefined, department.id),
           },
           can("sys:dept:edit") &&
-            enableAction(department.enabled, (changes) => update(department, changes)),
+            enableAction(
+              department.enabled,
+              (changes) => update(department, changes),
+              lockOutWarning(department, query.data ?? [], me.user),
+            ),
           can("sys:dept:del") &&
             deleteAction(department.name, "Only an empty department can be deleted.", () =>
               reported(
@@ -80,6 +85,22 @@ export default function DepartmentsPage() {
       />
     </Page>
   );
+}
+
+function lockOutWarning(department: Department, all: Department[], me: Schemas["UserView"]) {
+  const withBelow = (top: Department): Department[] => [
+    top,
+    ...all.filter(({ parentId }) => parentId === top.id).flatMap(withBelow),
+  ];
+  const affected = withBelow(department);
+  const users = affected.reduce((sum, { userCount }) => sum + userCount, 0);
+  const includesMe = !me.isSuperuser && affected.some(({ id }) => id === me.departmentId);
+  const sentences = [
+    `It has ${count(users, "user")}, counting the departments below it.`,
+    "All but superusers are locked out at once, and their tokens stop working.",
+    includesMe && "You are one of them, so someone else would have to enable it again.",
+  ];
+  return { title: `Disable ${department.name}?`, message: sentences.filter(Boolean).join(" ") };
 }
 
 function update({ id, name }: Department, body: Schemas["DepartmentChanges"]) {

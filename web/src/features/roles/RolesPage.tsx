@@ -26,7 +26,7 @@ const SCOPES: Record<Schemas["DataScope"], string> = {
 const AREA = /^(sys:(user|dept|role|menu)|ai:(provider|mcp))|log(?=:)/;
 
 export default function RolesPage() {
-  const { can } = useSession();
+  const { me, can } = useSession();
   return (
     <Page
       title="Roles"
@@ -46,7 +46,17 @@ export default function RolesPage() {
         ]}
         actions={(role) => [
           can("sys:role:edit") && editAction(() => edit(role)),
-          can("sys:role:edit") && enableAction(role.enabled, (changes) => update(role, changes)),
+          can("sys:role:edit") &&
+            enableAction(
+              role.enabled,
+              (changes) => update(role, changes),
+              !me.user.isSuperuser &&
+                me.user.roleIds.includes(role.id) && {
+                  title: `Disable ${role.name}?`,
+                  message:
+                    "You hold this role. You lose what it allows at once, and may be unable to enable it again.",
+                },
+            ),
           can("sys:role:del") &&
             deleteAction(role.name, "This cannot be undone.", () =>
               reported("role.deleted", role.name, api.DELETE("/roles/{id}", byId(role.id))),

@@ -1,4 +1,4 @@
-import { Switch, TextInput } from "@mantine/core";
+import { Alert, Switch, TextInput } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { act } from "@/api/actions";
 import { api, byId, dataOf, useApi, type Schemas } from "@/api/client";
@@ -14,6 +14,11 @@ import { useSession } from "@/shell/session";
 import { DepartmentInput, RolesInput, useDepartmentChoices, useRoleChoices } from "./inputs";
 
 type User = Schemas["UserView"];
+
+const SELF_LOCK_OUT = {
+  title: "Disable your own account?",
+  message: "You are signed out at once, and only another administrator can enable it again.",
+};
 
 export default function UsersPage() {
   const { me, can } = useSession();
@@ -51,7 +56,7 @@ export default function UsersPage() {
             cell: (user) => (
               <Named
                 name={user.displayName}
-                note={[user.username, user.email].filter(Boolean).join(" · ")}
+                note={[user.username, addressOf(user)].filter(Boolean).join(" · ")}
               />
             ),
           },
@@ -89,11 +94,16 @@ export default function UsersPage() {
               icon: KeyRound,
               run: () => act(issuePasswordLink(user)),
             },
-          mayEdit && enableAction(user.enabled, (changes) => update(user, changes)),
+          mayEdit &&
+            enableAction(
+              user.enabled,
+              (changes) => update(user, changes),
+              user.id === me.user.id && SELF_LOCK_OUT,
+            ),
           can("sys:user:del") &&
             deleteAction(
-              user.displayName,
-              "Their conversations and tokens go too. Disabling keeps them.",
+              user.id === me.user.id ? "your own account" : user.displayName,
+              "Its conversations and tokens go too. Disabling keeps them.",
               () =>
                 reported("user.deleted", user.username, api.DELETE("/users/{id}", byId(user.id))),
             ),
@@ -101,6 +111,15 @@ export default function UsersPage() {
       />
     </Page>
   );
+}
+
+function givesUpRights(me: User, next: Pick<User, "isSuperuser" | "isStaff" | "roleIds">) {
+  if (me.isSuperuser) return !next.isSuperuser;
+  return !next.isStaff || me.roleIds.some((id) => !next.roleIds.includes(id));
+}
+
+function addressOf({ email, emailVerifiedBy }: User) {
+  return email && (emailVerifiedBy ? email : `${email} (unverified)`);
 }
 
 function update({ id, username }: User, body: Schemas["UserChanges"]) {
@@ -127,6 +146,7 @@ function edit(editor: User, user?: User) {
     username: user?.username ?? "",
     displayName: user?.displayName ?? "",
     email: user?.email ?? "",
+    emailVerified: Boolean(user?.emailVerifiedBy),
     departmentId: user?.departmentId ?? null,
     roleIds: user?.roleIds ?? [],
     isStaff: user?.isStaff ?? false,
@@ -135,11 +155,23 @@ function edit(editor: User, user?: User) {
   openForm({
     title: user ? `Edit ${user.username}` : "New user",
     initial,
-    fields: (field) => (
+    fields: (field, form) => (
       <>
         <TextInput label="Name" required data-autofocus {...field("displayName")} />
         {!user && <TextInput label="Username" required {...field("username")} />}
-        <TextInput label="Email" type="email" {...field("email")} />
+        <TextInput
+          label="Email"
+          type="email"
+          description={editor.isSuperuser && "An address that you enter counts as verified."}
+          {...field("email")}
+        />
+        {editor.isSuperuser && user?.email === form.values.email && (
+          <Switch
+            label="Verified"
+            description="This address is known to be theirs."
+            {...field("emailVerified")}
+          />
+        )}
         <DepartmentInput {...field("departmentId")} />
         <RolesInput
           description={!user && "With none chosen, they get the Member role."}
@@ -157,11 +189,17 @@ function edit(editor: User, user?: User) {
             {...field("isSuperuser")}
           />
         )}
+        {user?.id === editor.id && givesUpRights(editor, form.values) && (
+          <Alert color="yellow">
+            You are giving up rights of your own. Only another administrator may be able to give
+            them back.
+          </Alert>
+        )}
       </>
     ),
     submit: async (values) => {
-      const changes = { ...changedIn(values, initial), email: values.email || null };
-      if (user) return update(user, changes);
+      const { emailVerified, ...changes } = changedIn(values, initial);
+      if (user) return update(user, "email" in changes ? changes : { ...changes, emailVerified });
       const body = { ...changes, username: values.username };
       const { passwordLink } = await dataOf(
         reported("user.created", body.username, api.POST("/users", { body })),
