@@ -62,7 +62,7 @@ services:
     deploy:
       replicas: 2
 
-  dagster: # Exactly one. It has no sign-in of its own, so its port is not published.
+  dagster: # Exactly one. It answers only the API, so its port is not published.
     <<: *citewell
     command: [serve, --only, dagster, --dagster-host, 0.0.0.0, --dagster-port, "3000"]
 

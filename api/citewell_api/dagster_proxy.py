@@ -21,6 +21,7 @@ from citewell_api.dependencies import ThisInstallation
 from citewell_api.handshake import actor_of
 from citewell_core.errors import CitewellError, Denied, NotSignedIn, Unavailable
 from citewell_core.installation import Installation
+from citewell_core.operations.dagster_secret import SECRET_HEADER, WRONG_SECRET, dagster_secret
 from citewell_core.people.permissions import Permission
 from citewell_core.settings import EnvironmentSettings
 
@@ -75,13 +76,16 @@ async def forward_to_dagster(installation: ThisInstallation, request: Request) -
     outgoing = client.build_request(
         request.method,
         _upstream(installation, request),
-        headers={"accept-encoding": "identity"} | headers,
+        headers={"accept-encoding": "identity"} | headers | secret_header(installation),
         content=await request.body(),
     )
     try:
         answer = await client.send(outgoing, stream=True)
     except httpx2.TransportError:
         raise Unavailable("The Dagster UI is still starting, or has stopped. Try again.") from None
+    if answer.status_code == 401:
+        await answer.aclose()
+        raise Unavailable(WRONG_SECRET)
     headers = {name: value for name, value in answer.headers.items() if name in _RESPONSE_HEADERS}
     if location := answer.headers.get("location"):
         headers["location"] = urlsplit(location)._replace(scheme="", netloc="").geturl()
@@ -99,7 +103,10 @@ async def relay_to_dagster(installation: ThisInstallation, browser: WebSocket) -
         await _authorise(installation, browser)
         address = _upstream(installation, browser).replace("http", "ws", 1)
         offered = [Subprotocol(name) for name in browser.scope["subprotocols"]] or None
-        async with connect(address, subprotocols=offered, proxy=None, max_size=None) as dagster:
+        secret = secret_header(installation)
+        async with connect(
+            address, additional_headers=secret, subprotocols=offered, proxy=None, max_size=None
+        ) as dagster:
             await browser.accept(dagster.subprotocol)
             await _relay(installation, browser, dagster)
     with suppress(RuntimeError, WebSocketDisconnect):  # The browser may have gone first.
@@ -134,6 +141,10 @@ async def _authorise(installation: Installation, connection: HTTPConnection) -> 
     token = presented_token(installation, connection)
     actor = await to_thread.run_sync(actor_of, installation, token)
     actor.require(Permission.DAGSTER)
+
+
+def secret_header(installation: Installation) -> dict[str, str]:
+    return {SECRET_HEADER: installation.shared(dagster_secret)}
 
 
 def _upstream(installation: Installation, connection: HTTPConnection) -> str:

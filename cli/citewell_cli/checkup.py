@@ -13,10 +13,12 @@ from pydantic import ValidationError
 from pydantic_settings import SettingsError
 from sqlalchemy.exc import DBAPIError
 
-from citewell_api.dagster_proxy import DagsterSettings
+from citewell_api.dagster_proxy import DagsterSettings, secret_header
 from citewell_core.database import postgres_url
+from citewell_core.errors import Unavailable
 from citewell_core.ingestion.history import DAGSTER_PATH
 from citewell_core.installation import Installation
+from citewell_core.operations.dagster_secret import WRONG_SECRET
 from citewell_core.operations.diagnosis import Check, Concern, checks, has_records
 from citewell_core.settings import EnvironmentSettings, Settings
 from citewell_knowledge.errors import how_to_install
@@ -107,5 +109,9 @@ def _settings_groups() -> list[type[EnvironmentSettings]]:
 
 def _dagster(installation: Installation) -> str:
     url = (installation.settings_of(DagsterSettings).dagster_url or "").rstrip("/")
-    httpx2.get(f"{url}{DAGSTER_PATH}/server_info", trust_env=False).raise_for_status()
+    secret = secret_header(installation)
+    answer = httpx2.get(f"{url}{DAGSTER_PATH}/server_info", headers=secret, trust_env=False)
+    if answer.status_code == 401:
+        raise Unavailable(WRONG_SECRET)
+    answer.raise_for_status()
     return url

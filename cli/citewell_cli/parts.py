@@ -4,7 +4,7 @@ import gc
 import socket
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from enum import StrEnum
 
 import typer
@@ -31,7 +31,9 @@ def supervise(parts: list[Part], host: str, port: int, dagster_port: int) -> Non
         part: Child(part, ["serve", "--only", part, *options], environment if has_dagster else None)
         for part in parts
     }
-    with stopping(children.values()):
+    # Held here too, so that no other user can take the port and pose as Dagster while it starts.
+    held = _bound(_LOOPBACK, dagster_port) if has_dagster else nullcontext()
+    with held, stopping(children.values()):
         # Nothing waits for Dagster's UI, so it starts once the API has had the processor.
         while Part.API in children and not _accepts(host, port):
             for part in children.keys() - {Part.DAGSTER}:
@@ -86,8 +88,8 @@ def run_dagster(host: str, port: int) -> None:
         typer.echo(
             f"Dagster is starting. Give the API CITEWELL_DAGSTER_URL=http://{_LOOPBACK}:{port}"
         )
-    with closing(Installation.open()) as installation:
-        services.run_dagster(installation, host, port)
+    with closing(Installation.open()) as installation, _bound(host, port) as listener:
+        services.run_dagster(installation, listener)
 
 
 def free_port(host: str, port: int) -> int:
@@ -101,6 +103,14 @@ def free_port(host: str, port: int) -> int:
         raise SystemExit(
             f"citewell: Cannot listen on {host} port {port}: {reason}. Choose another with --port."
         ) from None
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    """A socket whose port only processes of the same user can share."""
+    bound = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    bound.bind((host, port))
+    return bound
 
 
 def _reachable(host: str) -> str:

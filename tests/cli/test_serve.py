@@ -1,12 +1,16 @@
 import json
 import socket
 from contextlib import suppress
+from urllib.parse import urlsplit
 
-import httpx2
 import psutil
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
+from citewell_core.operations.dagster_secret import SECRET_HEADER
 from support.model_server import model_server
+from support.servers import http_client
 from support.serving import citewell, serving
 from support.waiting import wait_for
 
@@ -29,20 +33,34 @@ def is_alive(process):
     return False
 
 
-def dagster_of(server):
-    def find():
-        for child in server.process.children():
-            if "dagster" in (arguments := child.cmdline()):
-                url = f"http://127.0.0.1:{arguments[-1]}/dagster/graphql"
-                with suppress(httpx2.TransportError):
-                    httpx2.post(url, json={"query": "{ version }"}, timeout=60)
-                    return url
-        return None
+def dagster_of(server, client):
+    def ask(query, **variables):
+        body = {"query": query, "variables": variables}
+        return client.post(f"{server.url}/dagster/graphql", json=body).json().get("data")
 
-    url = wait_for(find, 180)
-    return lambda query, **variables: httpx2.post(
-        url, json={"query": query, "variables": variables}, timeout=60
-    ).json()["data"]
+    wait_for(lambda: ask("{ version }"), 180)
+    return ask
+
+
+def assert_no_other_port_lets_anyone_in(server):
+    [port] = {
+        connection.laddr.port
+        for process in server.process.children(recursive=True)
+        for connection in listening(process)
+    } - {urlsplit(server.url).port}
+    address = f"127.0.0.1:{port}/dagster"
+    for headers in ({}, {SECRET_HEADER: "0" * 64}):
+        with http_client(headers=headers) as stranger:
+            asked = stranger.post(f"http://{address}/graphql", json={"query": "{ version }"})
+            assert asked.status_code == stranger.get(f"http://{address}/").status_code == 401
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(f"ws://{address}/graphql", additional_headers=headers, proxy=None)
+
+
+def listening(process):
+    with suppress(psutil.NoSuchProcess):
+        return [each for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
+    return []
 
 
 def test_everything_starts_works_together_and_stops(home, tmp_path):
@@ -51,7 +69,8 @@ def test_everything_starts_works_together_and_stops(home, tmp_path):
         assert f"Citewell is running at {server.url}" in server.log.read_text()
         assert "/setup#token=" in server.log.read_text()
 
-        graphql = dagster_of(server)
+        graphql = dagster_of(server, client)
+        assert_no_other_port_lets_anyone_in(server)
         selector = {
             "repositoryLocationName": "citewell",
             "repositoryName": "__repository__",

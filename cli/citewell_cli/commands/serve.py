@@ -22,11 +22,7 @@ def serve(
         int, typer.Option(min=0, max=65535, help="Dagster's port; 0 is a free one.")
     ] = 0,
     dagster_host: Annotated[
-        str,
-        typer.Option(
-            help="Where Dagster listens when it runs alone. It asks nobody to sign in, so name "
-            "only an address that nobody but the API can reach."
-        ),
+        str, typer.Option(help="Where Dagster listens when it runs alone.")
     ] = "127.0.0.1",
 ) -> None:
     """Start the API and web app, the workers and Dagster."""
