@@ -115,3 +115,23 @@ def test_markdown(tmp_path):
         "Setup\nUse one List<String> of names.",
         "Setup > Steps\n3. Plug in\n- firmly\n# not a heading\n  x = 1\nKey | Use\na | all of it",
     ]
+
+
+@pytest.mark.parametrize("level", ["- ", "> "])
+def test_deep_markdown_is_read_whole_or_refused(tmp_path, level):
+    def nested(depth):
+        indent = "  " if level == "- " else level
+        lines = (f"{indent * at}{level}item{at}" for at in range(depth))
+        return "\n".join(lines) + "\n\nThe end."
+
+    found = texts(read(tmp_path / "deep.md", nested(100)))
+    assert (len(found), found[-1]) == (101, "The end.")
+    with pytest.raises(UnreadableDocument, match="more than 100 levels deep"):
+        read(tmp_path / "deep.md", nested(500))
+
+
+@pytest.mark.parametrize("prefix", ["", "> "])
+def test_a_markdown_row_keeps_the_cells_that_its_header_lacks(tmp_path, prefix):
+    lines = ["| Plan | Fee |", "|---|---|", "| Basic | 5 | or 50 a year |", "Free | 0", "| Trial |"]
+    document = read(tmp_path / "fees.md", "\n".join(prefix + line for line in lines))
+    assert tables(document) == [(["Plan|Fee"], ["Basic|5 | or 50 a year", "Free|0", "Trial|"])]

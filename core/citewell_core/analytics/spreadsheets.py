@@ -11,6 +11,8 @@ Table = Iterable[Sequence[object]]
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 # What XML cannot hold, and an underscore that would read as such an escape (ECMA-376, ST_Xstring).
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_CELL_CHARACTERS = 32_767  # Excel's limit.
+_CUT = "… [cut: the CSV export has all of it]"
 
 
 def to_csv(table: Table) -> bytes:
@@ -34,6 +36,8 @@ def to_xlsx(sheets: Mapping[str, Table]) -> bytes:
         if not isinstance(value, str):
             return value
         escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        if len(escaped) > _CELL_CHARACTERS:
+            escaped = escaped[: _CELL_CHARACTERS - len(_CUT)] + _CUT
         text = WriteOnlyCell(sheet, escaped)
         text.data_type = "s"
         return text

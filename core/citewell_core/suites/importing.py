@@ -35,6 +35,7 @@ _HEADINGS = {
     "|(expected|reference|correct)?answers?",
 }
 _PAGE = re.compile(r"(?:p|pg|page)?\.? ?(\d{1,3}(?:[ ,]?\d{3})?)(?:[.,]0{1,2})?", re.IGNORECASE)
+_QUOTE_IT = "Put quotation marks around text that holds the separator."
 _NOTHING = ("", "-", "–", "—", "n/a")
 
 
@@ -51,13 +52,15 @@ def import_cases(
 def read_cases(
     ctx: Context, project_id: str, filename: str, content: bytes
 ) -> tuple[NewCases, list[str]]:
-    """The questions, and the loose lines under them."""
-    ignored: list[str] = []
-    rows = list(_question_rows(_parse(ctx, filename, content), ignored))
+    """The questions, and what else was under their header or could not be read."""
+    document = _parse(ctx, filename, content)
+    ignored = list(document.warnings)
+    rows = list(_question_rows(document, ignored))
     if not rows:
         raise Invalid(
             "No questions were found. The file needs a header row with Question, and with Source "
-            "or Must say, and a row for each question under it."
+            "or Must say, and under it a row for each question, with no more cells than the "
+            f"header. {_QUOTE_IT}"
         )
     if len(rows) > MAX_CASES:
         raise TooLarge(f"The file has {len(rows):,} questions; a suite can hold {MAX_CASES:,}.")
@@ -97,13 +100,26 @@ def _question_rows(document: Document, ignored: list[str]) -> Iterator[tuple[str
             # A table comes without its empty columns, so its cells may have moved.
             raise Invalid(f"{_place(sheet, rows[0])} starts a new table. Give it a header row.")
         for row in rows:
-            if _columns(row):
-                header = row
+            if _columns(headings := _without_padding(row)):
+                header = headings
             elif header:
+                extra = list(filter(None, row.cells[len(header.cells) :]))
+                if sheet:  # No separator can have split a workbook's cell, so these are notes.
+                    ignored += extra
                 cells = dict(enumerate(row.cells))
                 values = {name: cells.get(at, "") for name, at in _columns(header).items()}
+                if extra and not sheet:
+                    values["extra"] = extra[0]
                 if any(values.values()):
                     yield _place(sheet, row), values
+
+
+def _without_padding(row: Row) -> Row:
+    """Above wider rows, the parser pads a header with empty cells, or repeats its last."""
+    cells = list(row.cells)
+    while len(cells) > 1 and cells[-1] in ("", cells[-2]):
+        cells.pop()
+    return replace(row, cells=tuple(cells))
 
 
 def _columns(row: Row) -> dict[str, int]:
@@ -156,6 +172,8 @@ def _plain(name: str) -> str:
 
 
 def _case(cells: dict[str, str], sources: _SourceNames) -> NewCase:
+    if extra := cells.get("extra"):
+        raise Invalid(f"It has more cells than the header, from {extra[:80]!r} on. {_QUOTE_IT}")
     values = {name: text for name, text in cells.items() if text.lower() not in _NOTHING}
     if "question" not in values:
         raise Invalid("The question is missing.")

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from citewell_core.context import acting_as
+from citewell_core.errors import Invalid
 from citewell_core.suites.importing import read_cases
 from support.models import searching_agent
 
@@ -90,6 +91,29 @@ def test_a_faulty_file_is_refused_with_its_cause(client, make_suite, upload, ret
         assert (refusal.status_code, cause in refusal.text) == (422, True), refusal.text
     assert client.get(suite).json()["caseCount"] == 0
     assert imported(client, suite, "Question,Source\nA?,b/notes.txt").json()["added"] == 1
+
+
+@settings(max_examples=30)
+@given(commas=st.lists(st.integers(0, 4), min_size=1, max_size=5).filter(any), notes=st.booleans())
+def test_a_row_with_unquoted_commas_is_never_cut(installation, admin_id, commas, notes):
+    lines = ["Question,Must say" + ",Notes" * notes]
+    lines += (f"Why {at}?,Yes{', or no' * n}{',Ann' * notes}" for at, n in enumerate(commas))
+    refusal = pytest.raises(Invalid, match="more cells than the header")
+    with acting_as(installation, admin_id) as ctx, refusal:
+        read_cases(ctx, "default", "q.csv", "\n".join(lines).encode())
+
+
+def test_what_a_workbook_holds_besides_questions_is_reported(client, make_suite):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Question", "Must say"], ["How long?", "A month"], ["Who?", "Ann", "Ask Bob"]):
+        book.active.append(row)
+    book.create_sheet("Old").append(["Question", "Must say"])
+    book["Old"].sheet_state = "hidden"
+    book.save(file)
+
+    added = imported(client, make_suite(), file.getvalue(), "q.xlsx").json()
+    assert (added["added"], "Old" in added["ignored"][0]) == (2, True)
+    assert added["ignored"][1:] == ["Ask Bob"]
 
 
 def test_a_stale_edit_is_refused_with_what_changed(client, editor, make_suite):

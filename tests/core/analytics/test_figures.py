@@ -173,3 +173,8 @@ def test_text_stays_text(texts):
     for text, field in zip(texts, fields, strict=True):
         assert field in (text, f"'{text}")
         assert not field.lstrip().startswith(("=", "+", "-", "@"))
+
+
+def test_a_cell_too_long_for_excel_says_that_it_was_cut():
+    book = load_workbook(io.BytesIO(to_xlsx({"questions": [["Why? " * 8000]]})))
+    assert book.active["A1"].value.endswith("the CSV export has all of it]")

@@ -98,7 +98,7 @@ export function tellAdded({ added, duplicates, ignored }: Schemas["AddedCases"])
   const parts = [
     `Added ${count(added, "question")}.`,
     duplicates > 0 && `${count(duplicates, "duplicate")} left out.`,
-    ignored.length > 0 && `${count(ignored.length, "loose line")} left out: “${ignored[0]}”`,
+    ignored.length > 0 && `${count(ignored.length, "other line")} left out: “${ignored[0]}”`,
   ];
   notifyDone(parts.filter(Boolean).join(" "));
 }
