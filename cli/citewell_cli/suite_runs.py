@@ -62,7 +62,9 @@ def describe(report: RunReport) -> str:
             f"Answers: {scores.passed} passed, {scores.failed} failed, {scores.errors} not judged"
         )
     if report.previous:
-        lines.append(f"Worse than in the previous run: {report.worse}")
+        lines.append(f"Worse than when last measured: {report.worse}")
+    elif report.state is RunState.FINISHED:
+        lines.append("No earlier run measured the same, so nothing was compared.")
     if report.message and report.state is RunState.FINISHED:
         lines.append(report.message)
     return "\n".join(lines)
@@ -87,6 +89,8 @@ def shortfalls(run: RunSummary, least: Thresholds) -> Iterator[str]:
             yield f"The {name} of {score:.3f} is below {threshold:g}."
     if scores.errors:
         yield f"{scores.errors} answer(s) could not be judged."
+    elif run.agent_id and run.message:
+        yield f"{run.message} To test the search only, pass --no-judge."
     elif scores.hit_rate is None and scores.pass_rate is None:
         yield "Nothing was measured."
     if least.fail_on_worse and run.worse:

@@ -73,6 +73,7 @@ def test_a_server_runs_it_beside_ingestion_and_outlives_its_worker(
         ({"hit_rate": 1, "mrr": 0.4}, {"mrr": 0.5}, "MRR of 0.400"),
         ({"hit_rate": 1}, {"pass_rate": 0.5}, "pass rate was not measured"),
         ({"pass_rate": 1, "errors": 1}, {}, "could not be judged"),
+        ({"hit_rate": 1}, {}, "No answers are judged."),
         ({}, {}, "Nothing was measured"),
         ({"hit_rate": 1}, {"fail_on_worse": True}, "got worse"),
     ],
@@ -80,5 +81,6 @@ def test_a_server_runs_it_beside_ingestion_and_outlives_its_worker(
 def test_thresholds(scores, least, cause):
     measured = Scores.model_construct(**dict.fromkeys(Scores.model_fields) | scores)
     run = RunSummary.model_construct(state=RunState.FINISHED, scores=measured, worse=1)
+    run.agent_id, run.message = "helper", cause if cause == "No answers are judged." else None
     found = list(shortfalls(run, Thresholds(**dict.fromkeys(Thresholds._fields) | least)))
     assert [cause in each for each in found] == ([True] if cause else [])

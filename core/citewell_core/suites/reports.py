@@ -1,9 +1,8 @@
-"""Scores a run and compares it with the one before, over what the caller may see of both."""
+"""Scores a run and compares it with earlier ones, over what the caller may see."""
 
 from collections.abc import Collection
-from functools import cache, partial
+from functools import partial
 from statistics import fmean
-from typing import Literal, NamedTuple
 
 from sqlalchemy import func, select
 
@@ -14,7 +13,14 @@ from citewell_core.database import now
 from citewell_core.ingestion.history import DAGSTER_PATH
 from citewell_core.people.permissions import Permission
 from citewell_core.schema import Page, Paging, paginate
-from citewell_core.suites.access import require_run, require_suite, result_is_hidden
+from citewell_core.suites.access import require_run, require_suite
+from citewell_core.suites.comparing import (
+    Outcome,
+    Outcomes,
+    earlier_outcomes,
+    outcomes_of,
+    what_got_worse,
+)
 from citewell_core.suites.records import CaseResult, RunState, SuiteRun, Verdict
 from citewell_core.suites.schemas import (
     CaseContent,
@@ -29,28 +35,10 @@ WORKER_STOPPED = "Its worker stopped before the end. Run it again."
 NEWEST_RUNS = select(SuiteRun).order_by(SuiteRun.created_at.desc())
 
 
-class _Outcome(NamedTuple):
-    done: bool
-    searched: bool
-    rank: int | None
-    verdict: Verdict | None
-    withheld: bool
-
-
-_Outcomes = dict[tuple[str, int], _Outcome]
-"""By a question's id and version: an edited question is compared with nothing."""
-
-
 def list_runs(ctx: Context, project_id: str, suite_id: str, paging: Paging) -> Page[RunSummary]:
     require_suite(ctx, project_id, suite_id)
     runs = NEWEST_RUNS.where(SuiteRun.suite_id == suite_id)
-    outcomes_of = cache(partial(_outcomes, ctx))  # Most runs are also the next one's previous.
-
-    def view(run: SuiteRun) -> RunSummary:
-        previous = _previous_run(ctx, run)
-        return _summary(ctx, run, outcomes_of(run), outcomes_of(previous) if previous else None)
-
-    return paginate(ctx.db, runs, paging, view)
+    return paginate(ctx.db, runs, paging, partial(summarise, ctx))
 
 
 def get_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> RunSummary:
@@ -69,7 +57,8 @@ def latest_run_summary(
 
 def report_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> RunReport:
     run = require_run(ctx, project_id, suite_id, run_id)
-    outcomes, before = _outcomes(ctx, run), _previous(ctx, run)
+    outcomes = outcomes_of(ctx, run)
+    before = earlier_outcomes(ctx, run, outcomes)
     query = select(CaseResult).filter_by(run_id=run.id).order_by(CaseResult.number)
     results = [each for each in ctx.db.scalars(query) if (each.case_id, each.version) in outcomes]
     refs = {hit["knowledgeRef"] for each in results for hit in each.hits}
@@ -77,7 +66,7 @@ def report_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> Run
 
     def view(result: CaseResult) -> ResultView:
         key = result.case_id, result.version
-        outcome, earlier = outcomes[key], (before or {}).get(key)
+        outcome, earlier = outcomes[key], before.get(key)
         # Done since its outcome was read, it has not been checked for the caller yet.
         shown = outcome.done and not outcome.withheld
         return ResultView(
@@ -95,7 +84,7 @@ def report_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> Run
             verdict=outcome.verdict,
             reason=result.reason if shown else None,
             previous_rank=earlier.rank if earlier else None,
-            worse=_worse(outcome, earlier),
+            worse=what_got_worse(outcome, earlier),
         )
 
     views = sorted(map(view, results), key=lambda each: (not each.worse, not has_failed(each)))
@@ -108,16 +97,15 @@ def has_failed(result: ResultView) -> bool:
 
 
 def summarise(ctx: Context, run: SuiteRun) -> RunSummary:
-    return _summary(ctx, run, _outcomes(ctx, run), _previous(ctx, run))
+    outcomes = outcomes_of(ctx, run)
+    return _summary(ctx, run, outcomes, earlier_outcomes(ctx, run, outcomes))
 
 
 def has_lost_its_worker(run: SuiteRun) -> bool:
     return run.state is RunState.RUNNING and not (run.leased_until and run.leased_until > now())
 
 
-def _summary(
-    ctx: Context, run: SuiteRun, outcomes: _Outcomes, before: _Outcomes | None
-) -> RunSummary:
+def _summary(ctx: Context, run: SuiteRun, outcomes: Outcomes, before: Outcomes) -> RunSummary:
     counts = select(func.count(), func.count().filter(CaseResult.done))
     total, done = ctx.db.execute(counts.where(CaseResult.run_id == run.id)).one()
     lost = has_lost_its_worker(run)
@@ -139,47 +127,12 @@ def _summary(
         total=total,
         hidden=total - sum(not each.withheld for each in outcomes.values()),
         scores=_scores(outcomes.values()),
-        previous=None if before is None else _scores(before.values()),
-        worse=sum(bool(_worse(each, (before or {}).get(key))) for key, each in outcomes.items()),
+        previous=_scores(before.values()) if before else None,
+        worse=sum(bool(what_got_worse(each, before.get(key))) for key, each in outcomes.items()),
     )
 
 
-def _outcomes(ctx: Context, run: SuiteRun) -> _Outcomes:
-    rows = ctx.db.execute(
-        select(
-            CaseResult.case_id,
-            CaseResult.version,
-            CaseResult.done,
-            CaseResult.source_ref,
-            CaseResult.rank,
-            CaseResult.verdict,
-            result_is_hidden(ctx, run.suite, of_answer=True).label("withheld"),
-        ).where(CaseResult.run_id == run.id, ~result_is_hidden(ctx, run.suite, of_answer=False))
-    )
-    return {
-        (case_id, version): _Outcome(
-            done=done,
-            searched=done and source_ref is not None,
-            rank=rank,
-            verdict=None if withheld else verdict,
-            withheld=withheld,
-        )
-        for case_id, version, done, source_ref, rank, verdict, withheld in rows
-    }
-
-
-def _previous(ctx: Context, run: SuiteRun) -> _Outcomes | None:
-    previous = _previous_run(ctx, run)
-    return _outcomes(ctx, previous) if previous else None
-
-
-def _previous_run(ctx: Context, run: SuiteRun) -> SuiteRun | None:
-    """The last finished run that looked as deep: with fewer passages, ranks would drop out."""
-    alike = NEWEST_RUNS.filter_by(suite_id=run.suite_id, top_k=run.top_k, state=RunState.FINISHED)
-    return ctx.db.scalar(alike.where(SuiteRun.created_at < run.created_at).limit(1))
-
-
-def _scores(outcomes: Collection[_Outcome]) -> Scores:
+def _scores(outcomes: Collection[Outcome]) -> Scores:
     ranks = [each.rank for each in outcomes if each.searched]
     passed, failed, errors = (
         sum(each.verdict is verdict for each in outcomes)
@@ -194,13 +147,3 @@ def _scores(outcomes: Collection[_Outcome]) -> Scores:
         errors=errors,
         pass_rate=passed / (passed + failed) if passed + failed else None,
     )
-
-
-def _worse(outcome: _Outcome, earlier: _Outcome | None) -> list[Literal["rank", "answer"]]:
-    worse: list[Literal["rank", "answer"]] = []
-    if earlier and outcome.done:
-        if earlier.rank and (outcome.rank is None or outcome.rank > earlier.rank):
-            worse.append("rank")
-        if earlier.verdict is Verdict.PASSED and outcome.verdict is Verdict.FAILED:
-            worse.append("answer")
-    return worse

@@ -69,7 +69,7 @@ class NewCases(Schema):
 class AddedCases(Schema):
     added: int
     duplicates: int = Field(description="Left out, because the suite has them already.")
-    ignored: list[str] = Field(default=[], description="A file's lines under its questions.")
+    ignored: list[str] = Field(default=[], description="What a file held besides questions.")
 
 
 class CaseDrafting(Schema):
@@ -121,7 +121,7 @@ class RunSummary(Schema):
     total: int
     hidden: int = Field(description="Questions or answers that draw on sources closed to you.")
     scores: Scores
-    previous: Scores | None = Field(description="Of the run that `worse` compares with.")
+    previous: Scores | None = Field(description="Of the earlier results that `worse` uses.")
     worse: int
 
 

@@ -92,6 +92,30 @@ def test_the_agent_answers_and_an_unusable_judge_gives_no_score(
     assert (latest["id"], latest["revision"]) == (down["id"], 1)
 
 
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_run_that_measured_less_hides_no_regression(
+    provider, client, editor, admin_id, upload, ingest_pending, make_agent, make_suite, run
+):
+    secret = upload("salaries.txt", SALARY, readers=[f"user:{admin_id}"])
+    ingest_pending()
+    suite = make_suite(
+        case("What is the salary?", secret), case("Refund?", mustSay="Yes"), agent=make_agent()
+    )
+    provider.default = searching_agent()
+    assert client.get(run(suite)).json()["scores"]["passRate"] == 1
+
+    assert client.get(run(suite, judge=False)).json()["previous"]["passRate"] is None
+    provider.default = Refuse(400, {"error": {"message": "No such model."}})
+    assert editor.get(run(suite, by=editor)).json()["total"] == 1
+
+    client.delete(f"/project/default/knowledgeSpecification/{secret}").raise_for_status()
+    provider.default = searching_agent("No.", lambda _: False)
+    last = client.get(run(suite)).json()
+    assert [each["worse"] for each in last["results"]] == [["rank"], ["answer"]]
+    assert (last["previous"]["hitRate"], last["previous"]["passRate"]) == (1, 1)
+    assert client.get(f"{suite}/runs").json()["items"][0]["worse"] == 2
+
+
 def test_what_came_from_a_restricted_source_shows_only_to_its_readers(
     provider, client, editor, admin_id, upload, ingest_pending, make_agent, make_suite, run
 ):

@@ -73,7 +73,7 @@ export function RunScores({ run }: { run: Run }) {
               <Text fz={26} fw={650}>
                 {show(scores)}
               </Text>
-              {previous && !isUnderWay(run) && show(previous) !== show(scores) && (
+              {previous && !isUnderWay(run) && ![show(scores), "—"].includes(show(previous)) && (
                 <Text size="sm" c="dimmed">
                   was {show(previous)}
                 </Text>
