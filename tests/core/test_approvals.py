@@ -63,6 +63,24 @@ def test_nobody_decides_their_own_request(team):
             team.bob(deciding.transfer, team.request, Transfer(reviewer=name))
 
 
+def test_nobody_decides_on_what_they_wrote_whoever_asks(team):
+    team.cy(editing.update_agent, team.agent, AgentChanges(base_revision=2, guardrails="Undone"))
+    team.bob(editing.revert_agent, team.agent, 2)
+    with pytest.raises(Invalid, match="ann wrote some"):
+        team.bob(
+            deciding.request_publication,
+            NewApproval(agent_id=team.agent, revision=4, reviewer="ann"),
+        )
+    new = NewApproval(agent_id=team.agent, revision=4)
+    request = team.admin(deciding.request_publication, new).id
+
+    for author in (team.ann, team.bob):
+        assert not author(get_approval, request).can_decide
+        with pytest.raises(Denied, match="they wrote"):
+            author(deciding.approve, request, Remark())
+    assert team.cy(deciding.approve, request, Remark()).state == "approved"
+
+
 def test_the_requirement_cannot_be_dodged(team):
     with pytest.raises(Denied):
         team.ann(set_requirement, Requirement(required=False))

@@ -66,7 +66,7 @@ def update_agent(
     return editing.update_agent(ctx, project_id, agent_id, changes)
 
 
-@router.delete("/{agentId}", status_code=204)
+@router.delete("/{agentId}", status_code=204, description=f"With {editing.DELETED_WITH_IT}.")
 def delete_agent(ctx: Caller, project_id: ProjectId, agent_id: AgentId) -> None:
     editing.delete_agent(ctx, project_id, agent_id)
 

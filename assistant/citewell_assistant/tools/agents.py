@@ -230,8 +230,9 @@ def agent_clone(
 
 @tool("agent", write=Write("Delete an agent", REHEARSE, dangerous=True), available=may_edit)
 def agent_delete(ctx: ToolContext, agent_id: AgentId) -> Change:
-    """Delete an agent, with all its revisions and everyone's conversations with it."""
+    """Delete an agent, with its revisions, approval trail, test runs and conversations."""
     agent = reading.get_agent(ctx, ctx.project_id, agent_id)
     editing.delete_agent(ctx, ctx.project_id, agent_id)
     ctx.show("agent.list")
-    return Change(agent.name, only(agent, "name", "purpose", *_STATES), None)
+    lost = only(agent, "name", "purpose", *_STATES) | {"alsoDeleted": editing.DELETED_WITH_IT}
+    return Change(agent.name, lost, None)

@@ -20,6 +20,10 @@ from citewell_core.projects.records import ProjectRole
 from citewell_core.providers.records import Provider
 
 _HANDLE_CHARACTERS = 40
+DELETED_WITH_IT = (
+    "its revisions, its approval trail, its test runs, and everyone's conversations with it, with "
+    "their analytics and evaluations"
+)
 
 
 def create_agent(ctx: Context, project_id: str, content: AgentContent) -> AgentView:
@@ -57,7 +61,7 @@ def clone_agent(ctx: Context, project_id: str, agent_id: str, request: CloneRequ
 
 
 def delete_agent(ctx: Context, project_id: str, agent_id: str) -> None:
-    """With every revision, and everyone's conversations with it."""
+    """Every door tells its user `DELETED_WITH_IT`."""
     agent = require_agent(ctx, project_id, agent_id)
     address = Conversation.agent_id
     ctx.db.execute(

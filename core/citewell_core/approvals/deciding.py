@@ -84,5 +84,7 @@ def _assign(ctx: Context, approval: Approval, username: str) -> str:
         raise Invalid(f"{username!r} is not an editor or owner of this project.")
     if reviewer.id == approval.requester_id:
         raise Invalid("Nobody decides their own request.")
+    if reviewer.id in rules.authors_of(ctx, approval):
+        raise Invalid(f"{reviewer.username} wrote some of these changes, so cannot decide on them.")
     approval.reviewer_id = reviewer.id
     return reviewer.username

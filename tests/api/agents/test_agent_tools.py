@@ -58,11 +58,12 @@ async def test_an_agent_is_built_and_approved_through_chat(
 
 
 async def test_requests_are_transferred_rejected_and_withdrawn_through_chat(
-    chat, chat_of, perform, make_user, make_agent, client_of
+    chat, chat_of, perform, make_user, client_of
 ):
     ann, bob = make_user("ann", "editor"), make_user("bob", "editor")
-    new = {"agentId": make_agent(published=False), "revision": 1}
     approvals, requester = "/project/default/approvals", client_of(ann)
+    agent = requester.post("/project/default/agents", json={"name": "Helper"}).json()
+    new = {"agentId": agent["id"], "revision": 1}
     first = requester.post(approvals, json=new).json()["id"]
     await perform(chat, "wf_transfer", instance_id=first, reviewer="bob")
     await perform(await chat_of(bob), "wf_reject", instance_id=first, comment="Too vague")
@@ -84,6 +85,7 @@ async def test_revert_clone_promote_and_delete_are_dangerous(chat, perform, make
     for tool, arguments in calls.items():
         card, _ = await perform(chat, tool, agent_id=agent_id, **arguments)
         assert card["dangerous"]
+    assert "its approval trail, its test runs" in str(card["preview"])
     assert [agent["name"] for agent in client.get(AGENTS).json()] == ["Copy"]
 
 
