@@ -138,3 +138,66 @@ def test_a_generated_agent_is_published_by_a_second_person(provider, visit, make
     submit_dialog(reviewer, "Approve")
     reviewer.get_by_role("link", name="Open the agent").click()
     expect(reviewer.get_by_text("Published 1")).to_be_visible()
+
+
+def test_unsaved_edits_are_neither_lost_nor_left_out_of_publishing(visit, make_agent, client):
+    agent_id = make_agent()
+    page = visit(f"/agents/{agent_id}?tab=edit")
+    page.get_by_label("Guardrails").fill("No prices.")
+    for leave in (
+        lambda: tab(page, "Revisions"),
+        page.get_by_role("link", name="Agents").last.click,
+    ):
+        leave()
+        expect(page.get_by_role("dialog")).to_contain_text("Leave without saving?")
+        button(page, "Keep editing").click()
+
+    button(page, "Publish").click()
+    check_page(page, "agent-unsaved")
+    button(page, "Save and continue").click()
+    page.get_by_role("dialog", name="Publish revision 2?").get_by_text(
+        "Publish", exact=True
+    ).click()
+    expect(page.get_by_text("Published 2")).to_be_visible()
+    published = client.get(f"{AGENTS}/{agent_id}/revisions/2").json()
+    assert published["content"]["guardrails"] == "No prices."
+
+    page.get_by_label("Guardrails").fill("Second thoughts.")
+    tab(page, "Revisions")
+    check_page(page, "agent-leaving")
+    button(page, "Discard and leave").click()
+    row_action(page, "Helper", "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text("its approval trail, its test runs")
+    check_page(page, "agent-delete")
+
+    page.goto("/account")
+    page.get_by_label("Name").fill("Ada")
+    page.get_by_role("link", name="Agents").click()
+    button(page, "Keep editing").click()
+    button(page, "Save").click()
+    expect(page.get_by_text("Profile saved")).to_be_visible()
+    go(page, "Agents")
+
+
+def test_the_chat_names_the_revision_that_answers(provider, visit, make_agent, client):
+    agent_id = make_agent(published=False, instructions="Be formal.")
+    page = visit(f"/agents/{agent_id}?tab=chat")
+    provider.script("One.", "Two.", "Three.")
+    ask(page, "Hello")
+    expect(page.get_by_text("One.")).to_be_visible()
+    button(page, "Publish").click()
+    submit_dialog(page, "Publish")
+    client.put(f"{AGENTS}/{agent_id}", json={"baseRevision": 1, "instructions": "Be playful."})
+
+    page.reload()
+    expect(page.get_by_text("One.")).to_be_visible()
+    expect(page.get_by_role("radio", name="Latest draft")).to_be_checked()
+    ask(page, "Again")
+    expect(page.get_by_text("Two.")).to_be_visible()
+    assert "Be playful." in provider.sent(-1)
+
+    page.get_by_role("radiogroup").get_by_text("Published").click()
+    expect(page.get_by_text("Two.")).to_have_count(0)
+    ask(page, "Once more")
+    expect(page.get_by_text("Three.")).to_be_visible()
+    assert "Be formal." in provider.sent(-1)

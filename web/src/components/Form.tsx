@@ -5,6 +5,7 @@ import { useEffect, useEffectEvent, useRef, type ReactNode } from "react";
 import { refresh } from "@/api/client";
 import { changedIn } from "@/lib/changedIn";
 import { notifyDone } from "@/lib/notify";
+import { useUnsaved } from "@/lib/unsaved";
 import { Failure } from "./states";
 
 type Inputs<Values> = UseFormReturnType<Values>;
@@ -53,6 +54,13 @@ export function Form<Values extends object>(props: FormProps<Values>) {
     if (Object.keys(changes).length > 0) form.setValues(changes);
   });
   useEffect(() => follow(props.initial), [props.initial]);
+
+  // A form with its own way out, as in a dialog, is left on purpose.
+  const differsFrom = (values: Values) => Object.keys(changedIn(form.values, values)).length > 0;
+  const isSent = !!saving.variables && !saving.isError && !differsFrom(saving.variables);
+  useUnsaved(!props.onCancel && !isSent && differsFrom(props.initial), () =>
+    saving.mutateAsync(form.getValues()),
+  );
 
   if (props.readOnly) {
     return (

@@ -1,5 +1,6 @@
 import { Tabs } from "@mantine/core";
-import { Suspense, type ComponentType } from "react";
+import { Suspense, useEffect, type ComponentType } from "react";
+import { Store } from "@/lib/Store";
 import { useUrlState } from "@/lib/useUrlState";
 import { Loading } from "./states";
 
@@ -13,10 +14,15 @@ interface Props<Given> {
   forget?: Record<string, null>;
 }
 
+/** The tab that the open page shows while its address names none. */
+export const pageTabs = new Store({ initial: "" });
+
 /** Tabs whose choice is kept in the address, as `?tab=`. */
 export function PageTabs<Given extends object>({ tabs, given, initial, forget }: Props<Given>) {
   const [params, change] = useUrlState();
   const open = tabs.find(({ id }) => id === (params.get("tab") ?? initial)) ?? tabs[0]!;
+  const first = initial ?? tabs[0]!.id;
+  useEffect(() => pageTabs.set({ initial: first }), [first]);
   const choose = (tab: string | null) => change({ tab, offset: null, ...forget });
   return (
     <Tabs value={open.id} onChange={choose} keepMounted={false}>

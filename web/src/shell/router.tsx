@@ -7,6 +7,7 @@ import { messageOf } from "@/lib/notify";
 import type { PageDefinition } from "./feature";
 import { pages } from "./features";
 import { Frame } from "./Frame";
+import { LeaveWarning } from "./LeaveWarning";
 import { useMenus } from "./Navigation";
 import { SignedIn } from "./session";
 
@@ -26,6 +27,7 @@ export const router = createBrowserRouter([
         element: (
           <SignedIn>
             <Frame />
+            <LeaveWarning />
           </SignedIn>
         ),
         children: [

@@ -1,6 +1,6 @@
 import { Alert, Anchor, Button, Group } from "@mantine/core";
 import { Hourglass, Rocket } from "lucide-react";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { useApi } from "@/api/client";
 import { ActionMenu } from "@/components/ActionMenu";
@@ -8,9 +8,10 @@ import { Page } from "@/components/Page";
 import { PageTabs } from "@/components/PageTabs";
 import { Loaded } from "@/components/states";
 import { useStore } from "@/lib/Store";
+import { useHasUnsaved } from "@/lib/unsaved";
 import { features } from "@/shell/features";
 import { useProject } from "@/shell/session";
-import { agentActions, publish } from "./actions";
+import { agentActions, publish, saveAndPublish } from "./actions";
 import { AgentStates } from "./AgentStates";
 import { useApprovalRequired, type AgentProps } from "./api";
 import { assistantEdits } from "./assistantEdits";
@@ -49,12 +50,20 @@ function Actions({ agent }: AgentProps) {
   const needsApproval = useApprovalRequired(agent.projectId);
   const pending = usePendingRequest({ agent });
   const { latest, published } = agent;
+  const hasUnsaved = useHasUnsaved();
   const publishable = latest !== null && latest !== published && latest !== pending?.revision;
   return (
     <Group gap="xs">
       <AgentStates agent={agent} />
-      {publishable && needsApproval !== undefined && (
-        <Button leftSection={<Rocket />} onClick={() => publish(agent, latest, needsApproval)}>
+      {(publishable || hasUnsaved) && needsApproval !== undefined && (
+        <Button
+          leftSection={<Rocket />}
+          onClick={() =>
+            hasUnsaved
+              ? saveAndPublish(agent, needsApproval)
+              : publish(agent, latest!, needsApproval)
+          }
+        >
           {needsApproval ? "Request publication" : "Publish"}
         </Button>
       )}
@@ -87,6 +96,8 @@ function AgentTabs({ agent }: AgentProps) {
   const tabs = TABS.filter((tab) => canEdit || !tab.editorsOnly);
   const byAssistant = useStore(assistantEdits, "agentId") === agent.id;
   useEffect(() => () => assistantEdits.set({ agentId: null, fields: [] }), []);
-  const initial = byAssistant || !agent.published ? "edit" : "chat";
+  // Fixed on arrival, or a colleague's publishing would close the form under its user.
+  const [wasPublished] = useState(!!agent.published);
+  const initial = byAssistant || !wasPublished ? "edit" : "chat";
   return <PageTabs tabs={tabs} given={{ agent }} initial={initial} forget={{ c: null }} />;
 }

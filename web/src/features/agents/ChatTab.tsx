@@ -16,7 +16,8 @@ export default function ChatTab({ agent }: AgentProps) {
     agent.preview && { value: "preview", label: "Preview" },
     agent.latest && { value: "draft", label: "Latest draft" },
   ].filter((choice) => !!choice);
-  const chosen = (choices.find(({ value }) => value === params.get("with")) ?? choices[0]!).value;
+  const asked = choices.find(({ value }) => value === (params.get("with") ?? "published"));
+  const chosen = (asked ?? choices[0]!).value;
   const address = chosen === "published" ? agent.id : `${agent.id}:${chosen}`;
   if (!useSession().can("ai:chat:use")) return <Failure error="None of your roles allows chat." />;
   const chooser = choices.length > 1 && (
@@ -28,14 +29,23 @@ export default function ChatTab({ agent }: AgentProps) {
       onChange={(value) => change({ with: value, c: null })}
     />
   );
-  return <Talk key={address} agent={agent} address={address} chooser={chooser} />;
+  // A conversation stays with the revision that it began with, so it opens only under that choice.
+  const opened = asked ? params.get("c") : null;
+  return <Talk key={address} {...{ agent, address, chosen, opened, chooser }} />;
 }
 
-function Talk({ agent, address, chooser }: AgentProps & { address: string; chooser: ReactNode }) {
-  const [params, change] = useUrlState();
+interface TalkProps extends AgentProps {
+  address: string;
+  chosen: string;
+  opened: string | null;
+  chooser: ReactNode;
+}
+
+function Talk({ agent, address, chosen, opened, chooser }: TalkProps) {
+  const [, change] = useUrlState();
   const [chat] = useState(() => {
     const made = new Chat({ agentId: address });
-    made.open(params.get("c"));
+    made.open(opened);
     return made;
   });
   useEffect(() => chat.connect(), [chat]);
@@ -44,9 +54,9 @@ function Talk({ agent, address, chooser }: AgentProps & { address: string; choos
     let written = chat.state.conversationId;
     return chat.subscribe(() => {
       if (written !== chat.state.conversationId)
-        change({ c: (written = chat.state.conversationId) });
+        change({ c: (written = chat.state.conversationId), with: chosen });
     });
-  }, [chat, change]);
+  }, [chat, change, chosen]);
   return (
     <Paper withBorder>
       <Stack gap={0} h="max(26rem, 100dvh - 17rem)">

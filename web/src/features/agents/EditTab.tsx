@@ -7,6 +7,7 @@ import { Failure, Loaded } from "@/components/states";
 import { humanize } from "@/lib/format";
 import { notifyDone } from "@/lib/notify";
 import { useStore } from "@/lib/Store";
+import { useUnsaved } from "@/lib/unsaved";
 import classes from "./agents.module.css";
 import { at, type AgentProps } from "./api";
 import { assistantEdits } from "./assistantEdits";
@@ -26,12 +27,13 @@ export default function EditTab({ agent }: AgentProps) {
 }
 
 function AgentForm({ agent, newest }: AgentProps & { newest: Schemas["RevisionView"] }) {
-  const edits = useEdits(agent.id, newest);
+  const edits = useEdits(newest);
   const marked = useStore(assistantEdits, "fields");
   const markedAt = useStore(assistantEdits, "revision");
   const providers = useApi("get", "/project/{projectId}/agents/providers", at(agent)).data ?? [];
   const saving = useMutation({
     mutationFn: async () => {
+      if (edits.clashSince) throw new Error("First choose between your changes and theirs.");
       const body = { ...edits.changes, baseRevision: newest.number };
       await api.PUT("/project/{projectId}/agents/{agentId}", { ...at(agent), body });
       for (const field of Object.keys(edits.changes)) {
@@ -42,6 +44,7 @@ function AgentForm({ agent, newest }: AgentProps & { newest: Schemas["RevisionVi
     onSuccess: edits.discard,
     onSettled: refresh,
   });
+  useUnsaved(edits.dirty, saving.mutateAsync);
 
   const mark = (field: EditedField) =>
     markedAt === newest.number && marked.includes(field)

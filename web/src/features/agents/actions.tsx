@@ -6,7 +6,13 @@ import { reported } from "@/chat/changes";
 import type { Actions } from "@/components/ActionMenu";
 import { confirmAction, deleteAction, openForm } from "@/components/dialogs";
 import { requestPublication } from "@/features/approvals/actions";
+import { saveUnsaved } from "@/lib/unsaved";
 import { at, type Agent } from "./api";
+
+const DELETED_WITH_IT =
+  "Its revisions, its approval trail, its test runs and everyone’s conversations with it are " +
+  "deleted for good, with their analytics and evaluations. Its test suites stay, and then test " +
+  "only the project’s search. To keep all that, unpublish it instead.";
 
 export function promote(agent: Agent, number: number, to: Schemas["Promotion"]["to"]) {
   const call = api.POST("/project/{projectId}/agents/{agentId}/revisions/{number}/promote", {
@@ -25,6 +31,21 @@ export function publish(agent: Agent, number: number, needsApproval?: boolean) {
     submit: () => promote(agent, number, "published"),
     submitLabel: "Publish",
     done: "Published",
+  });
+}
+
+/** Unsaved edits are in no revision yet, so they are saved first. */
+export function saveAndPublish(agent: Agent, needsApproval: boolean) {
+  openForm({
+    title: "Save your edits first?",
+    initial: {},
+    fields: () => <Text size="sm">Only what is saved can be published.</Text>,
+    submit: async () => {
+      await saveUnsaved();
+      const saved = await dataOf(api.GET("/project/{projectId}/agents/{agentId}", at(agent)));
+      publish(saved, saved.latest!, needsApproval);
+    },
+    submitLabel: "Save and continue",
   });
 }
 
@@ -70,6 +91,6 @@ export function agentActions(agent: Agent, navigate: NavigateFunction): Actions 
   return [
     { label: "Clone", icon: Copy, run: clone },
     published !== null && { label: "Unpublish", icon: EyeOff, run: () => unpublish(published) },
-    deleteAction(name, "Its revisions and all conversations with it are deleted for good.", remove),
+    deleteAction(name, DELETED_WITH_IT, remove),
   ];
 }

@@ -12,16 +12,9 @@ interface Edit {
   base: Revision;
 }
 
-// Outside the form, so that unsaved text survives a look at another tab or page.
-const unsaved = new Map<string, Edit[]>();
-
 /** What the user has typed over the newest revision. Fields that they left alone follow it. */
-export function useEdits(agentId: string, newest: Revision) {
-  const [typed, setTyped] = useState(unsaved.get(agentId) ?? []);
-  const keep = (next: Edit[]) => {
-    unsaved.set(agentId, next);
-    setTyped(next);
-  };
+export function useEdits(newest: Revision) {
+  const [typed, keep] = useState<Edit[]>([]);
   const edits = typed.filter(({ field, value }) => value !== newest.content[field]);
   const clashes = edits.filter(({ field, base }) => base.content[field] !== newest.content[field]);
   const changes: Partial<Values> = Object.fromEntries(
