@@ -54,7 +54,8 @@ async def _refused(request: Request, error: Exception) -> JSONResponse:
     if refusal.status == 503 and refusal is not error:
         logger.warning("A service is unavailable: %s", error)
     if isinstance(refusal, DiskFull) and request.method == "DELETE":
-        spend_reserve(request.app.state.installation)  # So that a second try can make room.
+        # A quota does not show in the disk's free space, so only a second try can work.
+        spend_reserve(request.app.state.installation.settings.home, leaving=0)
     return JSONResponse({"detail": str(refusal)}, refusal.status, refusal_headers(refusal))
 
 

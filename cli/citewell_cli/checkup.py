@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from citewell_api.dagster_proxy import DagsterSettings, secret_header
 from citewell_core.database import postgres_url
 from citewell_core.errors import Unavailable
+from citewell_core.ingestion.failures import is_disk_full
 from citewell_core.ingestion.history import DAGSTER_PATH
 from citewell_core.installation import Installation
 from citewell_core.operations.dagster_secret import WRONG_SECRET
@@ -46,7 +47,8 @@ def examine() -> Iterator[Finding]:
         # Opening PostgreSQL would fill it, and a move or a restore needs it empty.
         installation = (Installation if postgres_url(settings) else Installation.open)(settings)
     except Exception as error:
-        yield _failure("database", error, "Check CITEWELL_HOME and CITEWELL_DATABASE_URL.")
+        name = "data folder" if is_disk_full(error) else "database"
+        yield _failure(name, error, "Check CITEWELL_HOME and CITEWELL_DATABASE_URL.")
         return
     with closing(installation):
         wanted = list(checks(installation))
@@ -69,6 +71,8 @@ def _run(check: Check, installation: Installation) -> Finding:
 
 
 def _failure(name: str, error: Exception, fix: str) -> Finding:
+    if is_disk_full(error):
+        return Finding("FAIL", name, "The disk is full.", "Free some space, or enlarge the disk.")
     if isinstance(missing := error.__cause__ or error, ImportError):
         extra = _EXTRAS.get((missing.name or "").partition(".")[0], "scale")
         fix = how_to_install(extra)

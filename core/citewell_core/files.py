@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 from citewell_core.database import new_id
 from citewell_core.errors import NotFound, TooLarge
 from citewell_core.ingestion.failures import DiskFull, is_disk_full
+from citewell_core.ingestion.reserve import require_spare_room
 from citewell_core.installation import Installation
 from citewell_core.settings import EnvironmentSettings
 from citewell_knowledge.parsers.options import MEGABYTE
@@ -72,6 +73,7 @@ def store_original(installation: Installation, ref: str, stream: BinaryIO) -> Or
                     raise TooLarge(f"The file is larger than the limit of {limit // MEGABYTE} MB.")
                 digest.update(block)
                 file.write(block)
+        require_spare_room(installation.settings.home)
         _move(draft, folder / digest.hexdigest())
     return Original(digest.hexdigest(), size)
 

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session, sessionmaker
 
 from citewell_core import migrations
 from citewell_core.database import connect
+from citewell_core.ingestion.reserve import make_room
 from citewell_core.settings import EnvironmentSettings, Settings
 
 Part = TypeVar("Part")
@@ -37,6 +38,7 @@ class Installation:
         settings = settings or Settings()
         os.umask(0o077)  # Whatever this process and its children store is for the owner alone.
         settings.home.mkdir(parents=True, exist_ok=True)
+        make_room(settings.home)  # SQLite needs some even to read.
         installation = cls(settings)
         with FileLock(settings.home / "open.lock"):
             if not migrations.is_current(installation.engine):

@@ -1,6 +1,7 @@
 """Which failures a caller may be told about, and in what words. Every door asks here."""
 
 import re
+import sqlite3
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -39,7 +40,7 @@ def as_refusal(error: BaseException) -> CitewellError | None:
             return Conflict("This clashes with a change made at the same moment. Try again.")
         case database.DataError() | UnicodeEncodeError() | OverflowError():
             return Invalid("A value holds a character or number that cannot be stored.")
-        case database.OperationalError() | OSError() if is_disk_full(error):
+        case database.OperationalError() | sqlite3.Error() | OSError() if is_disk_full(error):
             return DiskFull()
         case database.OperationalError() | database.TimeoutError():
             return Unavailable("The database is not available. Try again shortly.")

@@ -71,7 +71,7 @@ class _Pool:
     def tend(self) -> None:
         self._bury_dead()
         try:
-            keep_reserve(self._installation)
+            keep_reserve(self._installation.settings.home)
             self._runner.recover()
             is_busy = self._start_needed()
         except Exception as error:
@@ -164,5 +164,5 @@ def _pause_after(installation: Installation, error: Exception) -> None:
         error,
         exc_info=not is_expected(error) and not is_passing(error),
     )
-    if not (is_disk_full(error) and spend_reserve(installation)):
+    if not (is_disk_full(error) and spend_reserve(installation.settings.home)):
         time.sleep(_PAUSE_AFTER_ERROR_SECONDS)

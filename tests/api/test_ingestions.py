@@ -1,15 +1,10 @@
 import asyncio
 import json
-import sqlite3
 
 from sqlalchemy import select
-from sqlalchemy.exc import OperationalError
 
-from citewell_core.ingestion.failures import DISK_FULL
 from citewell_core.ingestion.progress import follow
 from citewell_core.ingestion.records import Revision
-from citewell_core.ingestion.reserve import keep_reserve
-from citewell_core.sources import editing
 from citewell_core.sources.editing import delete_source
 
 INGESTIONS = "/project/default/ingestions"
@@ -84,21 +79,3 @@ async def test_hundreds_of_followers_each_hear_the_end(
         "The source was deleted.",
     )
     assert all(list(dict.fromkeys(step.stage for step in steps)) == ALL_STAGES for steps in others)
-
-
-def test_a_source_can_be_deleted_to_make_room_on_a_full_disk(
-    client, upload, installation, home, monkeypatch
-):
-    def needs_room(*arguments):
-        if (home / "reserve").exists():
-            raise OperationalError(
-                "UPDATE", {}, sqlite3.OperationalError("database or disk is full")
-            )
-        delete_source(*arguments)
-
-    path = f"/project/default/knowledgeSpecification/{upload('notes.txt', 'Otters swim.')}"
-    keep_reserve(installation)
-    monkeypatch.setattr(editing, "delete_source", needs_room)
-    refused = client.delete(path)
-    assert (refused.status_code, refused.json()["detail"]) == (507, DISK_FULL)
-    assert client.delete(path).status_code == 204

@@ -31,7 +31,7 @@ def backup(
 ) -> None:
     """Write everything to one archive. The server may keep running."""
     from citewell_core.backup.writing import write_backup
-    from citewell_core.database import SQLITE_FILE
+    from citewell_core.database import SQLITE_FILE, postgres_url
     from citewell_core.errors import NotFound
     from citewell_core.installation import Installation
     from citewell_core.settings import Settings
@@ -42,7 +42,9 @@ def backup(
     passphrase = os.environ.get(_PASSPHRASE)
     if with_key and not passphrase:
         passphrase = typer.prompt("Passphrase", hide_input=True, confirmation_prompt=True)
-    with _explaining_disk_errors(), closing(Installation.open(settings)) as installation:
+    # Opening writes to the data folder, whose disk may be full. SQLite's copy is migrated instead.
+    opened = Installation.open(settings) if postgres_url(settings) else Installation(settings)
+    with _explaining_disk_errors(file.absolute().parent), closing(opened) as installation:
         done = write_backup(installation, file, passphrase)
     megabytes = file.stat().st_size / 2**20
     typer.echo(f"Backed up {done.manifest.sources} source(s) to {file} ({megabytes:.1f} MB).")
@@ -66,7 +68,7 @@ def restore(
     from citewell_core.settings import Settings
 
     settings = Settings()
-    with _explaining_disk_errors():
+    with _explaining_disk_errors(settings.home):
         manifest = read_manifest(file)
         key = manifest.key.unseal(_passphrase()) if manifest.key and not without_key else None
         incomplete = restore_backup(settings, file, key)
@@ -92,11 +94,16 @@ def _report_incomplete(names: list[str]) -> None:
 
 
 @contextmanager
-def _explaining_disk_errors() -> Iterator[None]:
+def _explaining_disk_errors(written_to: Path) -> Iterator[None]:
     from citewell_cli.processes import exit_on_signals
+    from citewell_core.ingestion.failures import is_disk_full
 
     exit_on_signals(130)
     try:
         yield
-    except OSError as error:
-        sys.exit(f"citewell: {error}")
+    except Exception as error:
+        if is_disk_full(error):
+            sys.exit(f"citewell: The disk of {written_to} is full. Free space, or choose another.")
+        if isinstance(error, OSError):
+            sys.exit(f"citewell: {error}")
+        raise

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import JSON, Connection, Engine, Table, column, func, inspect, select, table
 
 from citewell_core import migrations
+from citewell_core.ingestion.failures import is_disk_full
 
 _ROWS_AT_ONCE = 500
 
@@ -14,11 +15,21 @@ _ROWS_AT_ONCE = 500
 def copy_sqlite(source: Path, target: Path) -> None:
     """One consistent moment of a database that others go on writing to."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        closing(sqlite3.connect(source, timeout=60)) as original,
-        closing(sqlite3.connect(target)) as copy,
-    ):
+    with closing(_open_to_read(source)) as original, closing(sqlite3.connect(target)) as copy:
         original.backup(copy)
+
+
+def _open_to_read(path: Path) -> sqlite3.Connection:
+    """On a full disk, SQLite is told to keep the index of its log in memory instead of a file."""
+    connection = sqlite3.connect(path, timeout=60)
+    try:
+        connection.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        connection.close()
+        if not is_disk_full(error):
+            raise
+        return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&readonly_shm=1", 60, uri=True)
+    return connection
 
 
 def copy_records(source: Engine, target: Engine) -> None:

@@ -33,6 +33,9 @@ class DiskFull(CitewellError):
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return True
+    # SQLite calls it an I/O error when there is no room for the index of its log.
+    if getattr(getattr(error, "orig", error), "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE":
+        return True
     # SQLite and Tantivy give no error number, and DiskFull uses SQLite's words.
     return any(words in str(error) for words in ("disk is full", "No space left on device"))
 

@@ -9,6 +9,7 @@ from citewell_core.errors import NotFound
 from citewell_core.files import Original
 from citewell_core.ingestion import bells
 from citewell_core.ingestion.records import Revision, Stage
+from citewell_core.ingestion.reserve import make_room
 from citewell_core.installation import Installation, after_commit
 from citewell_core.projects.records import Project
 from citewell_core.sources.records import Source, SourceState
@@ -87,6 +88,7 @@ def latest_revision(db: Session, ref: str) -> Revision | None:
 
 def source_removed(ctx: Context, ref: str) -> None:
     """Ends the source's ingestions, and has its data swept away if its state is DELETED."""
+    make_room(ctx.installation.settings.home)
     ctx.db.flush()
     fail(ctx.db, ref, SOURCE_DELETED)
     wake_workers(ctx.installation, ctx.db)

@@ -16,6 +16,7 @@ from citewell_core.errors import Unavailable
 from citewell_core.ingestion import builds, indexing, leases, refilling
 from citewell_core.ingestion.index_choice import require_reachable, uses_elasticsearch
 from citewell_core.ingestion.records import IndexState, Lease, Revision, SearchIndex
+from citewell_core.ingestion.reserve import require_spare_room
 from citewell_core.installation import Installation
 from citewell_core.operations.readiness import probe_redis
 from citewell_core.operations.statistics import statistics
@@ -116,6 +117,7 @@ def has_records(installation: Installation) -> bool:
 
 def _data_folder(installation: Installation) -> str:
     home = installation.settings.home
+    require_spare_room(home)
     _write_and_remove(home)
     free = shutil.disk_usage(home).free
     if free < _LEAST_FREE_BYTES:

@@ -12,6 +12,7 @@ from citewell_core import rate_limits
 from citewell_core.context import Context
 from citewell_core.database import now
 from citewell_core.errors import Invalid, NotFound, NotSignedIn
+from citewell_core.ingestion.reserve import make_room
 from citewell_core.installation import Installation
 from citewell_core.logs.recording import record_sign_in
 from citewell_core.people.actor import load_actor
@@ -90,6 +91,7 @@ def sign_in_options(installation: Installation) -> SignInOptions:
 
 def sign_in(installation: Installation, attempt: SignIn, client: Client) -> NewSession:
     username = attempt.username.lower()
+    make_room(installation.settings.home)
     with _throttled(installation, username, client), installation.transaction() as db:
         user = db.scalar(select(User).filter_by(username=username))
         if password_matches(user, attempt.password) and user:
@@ -109,6 +111,7 @@ def start_session(
         db.rollback()  # The log entry is written apart, and must not wait for this transaction.
         record_failure(installation, user, method, client, str(refusal))
         raise
+    make_room(installation.settings.home)
     hours = installation.settings_of(SignInSettings).session_hours
     lifetime = timedelta(hours=min(hours, _MAX_OIDC_SESSION_HOURS) if user.issuer else hours)
     token = new_token(SESSION_PREFIX)
