@@ -1,4 +1,8 @@
-"""The assets of ingestion: parsed_document → chunks → description, embeddings → published."""
+"""The assets of ingestion: parsed_document → chunks → description, embeddings → published.
+
+Their events carry ids, counts and links, never a source's name or text: Dagster knows nothing of
+restrictions, and its stores are not rewritten when a source is erased.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -13,19 +17,19 @@ from dagster import (
     DataVersion,
     Failure,
     MaterializeResult,
+    MetadataValue,
     ResourceParam,
     RetryPolicy,
     asset,
 )
 
 from citewell_assets.resources import SOURCES
-from citewell_core.ingestion.failures import is_disk_full, is_passing, reason_for
+from citewell_core.ingestion.failures import is_disk_full, is_passing
 from citewell_core.ingestion.reserve import spend_reserve
 from citewell_core.ingestion.stages import Stages
 from citewell_core.ingestion.watchdog import Watchdog
 from citewell_knowledge.errors import UnreadableDocument
 
-_PREVIEW_CHARACTERS = 500
 _RETRIES = RetryPolicy(max_retries=3, delay=1, backoff=Backoff.EXPONENTIAL)
 
 
@@ -50,12 +54,12 @@ def parsed_document(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
     return MaterializeResult(
         data_version=_version(revision.content_hash, *(block.text for block in document.blocks)),
         metadata={
-            "file": _shown(stages, revision.filename),
+            "source": _link(stages),
             "revision": revision.number,
             "bytes": revision.size,
             "pages": document.page_count,
             "blocks": len(document.blocks),
-            "warnings": _shown(stages, " ".join(document.warnings)),
+            "warning_count": len(document.warnings),
         },
     )
 
@@ -75,7 +79,7 @@ def chunks(stages: ResourceParam[Stages]) -> MaterializeResult:  # type: ignore[
         stages.attempt.error = error
     return MaterializeResult(
         data_version=_version(*texts),
-        metadata={"chunks": len(texts), "preview": _shown(stages, "\n\n".join(texts[:3]))},
+        metadata={"chunks": len(texts), "characters": sum(map(len, texts))},
         check_results=[AssetCheckResult(passed=bool(texts), check_name="not_empty")],
     )
 
@@ -87,7 +91,7 @@ def description(stages: ResourceParam[Stages]) -> MaterializeResult[None]:
         summary = stages.describe()
     return MaterializeResult(
         data_version=_version(summary.description, summary.language),
-        metadata={"language": summary.language, "preview": _shown(stages, summary.description)},
+        metadata={"language": summary.language, "characters": len(summary.description)},
     )
 
 
@@ -133,15 +137,19 @@ def _explained(stages: Stages) -> Iterator[None]:
     except Exception as error:
         stages.attempt.error = error
         if is_disk_full(error):
-            spend_reserve(stages.attempt.installation)
-        if is_passing(error):
-            raise
-        raise Failure(reason_for(error), allow_retries=False) from error
+            spend_reserve(stages.attempt.installation.settings.home)
+        # The error's own message may quote the document.
+        failure = Failure(
+            f"{type(error).__name__}. Citewell's history or log has the reason.",
+            metadata={"source": _link(stages)},
+            allow_retries=is_passing(error),
+        )
+        raise failure.with_traceback(error.__traceback__) from None
 
 
-def _shown(stages: Stages, text: str) -> str:
-    """Dagster knows nothing of restrictions, so it is not given a restricted source's words."""
-    return "(restricted)" if stages.attempt.restricted else text[:_PREVIEW_CHARACTERS]
+def _link(stages: Stages) -> MetadataValue[str]:
+    source = stages.attempt.source
+    return MetadataValue.url(f"/knowledge/{source.ref}?project={source.project_id}")
 
 
 def _version(*parts: str) -> DataVersion:

@@ -164,5 +164,6 @@ def _connect_sqlite(settings: Settings) -> Engine:
 def _prepare_sqlite(connection: sqlite3.Connection, _pool_entry: object) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")
     # SQLite's own lower() knows only ASCII, so filters would miss "É" when given "é".
     connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)

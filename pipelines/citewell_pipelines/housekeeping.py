@@ -1,13 +1,12 @@
-"""When the sweep runs, and its Dagster half: removing partitions and run history."""
+"""When the sweep and the erasure run, and their Dagster half: removing partitions and runs."""
 
 import time
 from collections.abc import Sequence
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import cast
 
-from dagster import DagsterInstance, DagsterRunStatus, RunsFilter
+from dagster import DagsterInstance, RunsFilter
 from dagster._core.storage.dagster_run import FINISHED_STATUSES
 from dagster._core.storage.event_log import SqlEventLogStorage
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable, AssetKeyTable
@@ -18,9 +17,15 @@ from citewell_assets.resources import PARTITION_TAG, SOURCES
 from citewell_core.database import now
 from citewell_core.ingestion import sweep
 from citewell_core.ingestion.records import Revision
+from citewell_core.ingestion.reserve import make_room
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
+from citewell_core.operations import erasing
+from citewell_core.operations.traces import remove_traces
+from citewell_core.sync.erased import forget_paths
+from citewell_pipelines import previews
 from citewell_pipelines.runner import Runner
+from citewell_pipelines.storage import dagster_home
 
 _PRUNE_SECONDS = 24 * 3600
 _LABEL_CHECK_SECONDS = 30
@@ -35,21 +40,48 @@ class Housekeeping:
     def is_due(self, db: Session) -> bool:
         if db.scalar(sweep.gone_sources().limit(1)) or db.scalar(sweep.retired_builds().limit(1)):
             return True
+        if erasing.is_due(self._runner.installation):
+            return True
         if time.monotonic() - self._labels_checked < _LABEL_CHECK_SECONDS:
             return False
         self._labels_checked = time.monotonic()
-        untidy = sweep.mislabelled_sources(), sweep.exposed_sources()
-        return self._prune_is_due() or any(db.scalar(sources.limit(1)) for sources in untidy)
+        return (
+            self._prune_is_due()
+            or bool(db.scalar(sweep.mislabelled_sources().limit(1)))
+            or previews.may_hold_previews(self._runner.instance)
+        )
 
     def run(self) -> None:
         installation, instance = self._runner.installation, self._runner.instance
         with sweep.paused(installation):
-            sweep.sweep(installation, partial(forget_sources, instance))
-            sweep.hide_exposed(installation, partial(_forget_runs, instance, FINISHED_STATUSES))
+            make_room(installation.settings.home)
+            sweep.sweep(installation, self._forget)
+            if erasing.is_due(installation):
+                erasing.erase(installation)
+            if previews.may_hold_previews(instance):
+                self._clean_earlier_history()
             if self._prune_is_due():
                 self._pruned_marker.touch()
                 sweep.prune(installation)
                 prune_runs(installation, instance)
+
+    def _forget(self, refs: Sequence[str]) -> None:
+        installation = self._runner.installation
+        erasing.request_erasure(installation)
+        with installation.transaction() as db:
+            remove_traces(db, refs)
+        forget_sources(self._runner.instance, refs)
+
+    def _clean_earlier_history(self) -> None:
+        """Once for each installation. It also erases what an earlier version's deletions left."""
+        installation, instance = self._runner.installation, self._runner.instance
+        previews.remove_previews(instance)
+        for database in dagster_home(installation.settings).glob("event_log.db"):
+            erasing.rewrite_sqlite(database)
+        with installation.transaction() as db:
+            forget_paths(db)
+        erasing.request_erasure(installation)
+        previews.note_previews_removed(instance)
 
     @property
     def _pruned_marker(self) -> Path:
@@ -63,15 +95,9 @@ class Housekeeping:
 def forget_sources(instance: DagsterInstance, refs: Sequence[str]) -> None:
     for ref in refs:
         instance.delete_dynamic_partition(str(SOURCES.name), ref)
-    _forget_runs(instance, None, refs)
-
-
-def _forget_runs(
-    instance: DagsterInstance, statuses: Sequence[DagsterRunStatus] | None, refs: Sequence[str]
-) -> None:
-    runs = RunsFilter(tags={PARTITION_TAG: refs}, statuses=statuses)
+    runs = RunsFilter(tags={PARTITION_TAG: refs})
     _delete_runs(instance, instance.get_run_ids(runs))
-    # Dagster keeps a copy of each asset's latest event, with its preview.
+    # Dagster keeps a copy of each asset's latest event.
     copy = AssetKeyTable.c.last_materialization
     with _event_log(instance).index_connection() as connection:
         of_sources = or_(*(copy.contains(f'"{ref}"') for ref in refs))

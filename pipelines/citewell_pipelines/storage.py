@@ -103,4 +103,3 @@ def _pooled_engine(url: str) -> Engine:
 def _prepare(connection: sqlite3.Connection, _pool_entry: object) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA synchronous=NORMAL")  # A power cut may cost the newest history.
-    connection.execute("PRAGMA secure_delete=FAST")  # Previews go with their source.

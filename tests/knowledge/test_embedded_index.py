@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+import tantivy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -127,3 +128,22 @@ def test_the_scan_equals_brute_force_across_slabs(tmp_path_factory, layout, limi
     assert found == pytest.approx({key: exact[key] for key in found}, abs=0.005)
     best = sorted(exact.values(), reverse=True)[:limit]
     assert np.allclose(list(found.values()), best, atol=0.005)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_purging_leaves_no_deleted_chunk_in_any_file_and_keeps_the_rest(index, tmp_path, seed):
+    chance, keywords = random.Random(seed), tmp_path / "index/keywords"
+    sizes = {str(number): chance.choice([1, 3, 200]) for number in range(9 + 3 * seed)}
+    for build_id, size in sizes.items():
+        index.add(make_build(build_id, ["otter"] * size))
+    for _ in range(2):
+        doomed = chance.sample(sorted(sizes), 2)
+        index.remove(doomed)
+        index.purge()
+        sizes = {build_id: size for build_id, size in sizes.items() if build_id not in doomed}
+
+        # This count includes the chunks that are only marked as deleted.
+        held = tantivy.Index.open(str(keywords)).searcher().doc_freq("words", "otter")
+        assert (held, index.build_ids()) == (sum(sizes.values()), sizes.keys())
+        segments = json.loads((keywords / "meta.json").read_text())["segments"]
+        assert len(list(keywords.glob("*.store"))) == len(segments)

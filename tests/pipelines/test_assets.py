@@ -10,8 +10,7 @@ from dagster import AssetKey, DagsterEventType, DagsterRunStatus
 from citewell_assets.resources import PARTITION_TAG
 from citewell_core.ingestion import stages
 from citewell_core.ingestion.failures import DISK_FULL
-from citewell_core.ingestion.reserve import keep_reserve
-from citewell_core.sources.restrictions import ReaderChoice, set_access
+from citewell_core.ingestion.reserve import RESERVE_BYTES, keep_reserve
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED, PassingFault
 from citewell_knowledge.index.embedded import EmbeddedIndex
 from citewell_pipelines.definitions import defs
@@ -44,7 +43,7 @@ def test_an_ingestion_materializes_every_asset(
     assert set(made) == {"parsed_document", "chunks", "description", "embeddings", "published"}
     assert {asset.partition for asset in made.values()} == {ref}
     assert made["parsed_document"].metadata["pages"].value == 2
-    assert PROSE in made["chunks"].metadata["preview"].value
+    assert made["parsed_document"].metadata["source"].value == f"/knowledge/{ref}?project=default"
     assert "MiniLM" in made["embeddings"].metadata["model"].value
     assert {
         "dagster/code_version",
@@ -144,7 +143,7 @@ def test_a_full_disk_fails_the_replacement_only(
 
     ref = upload("notes.md", PROSE)
     ingest_pending()
-    keep_reserve(installation)
+    keep_reserve(home)
     replace(ref, "Something else entirely.")
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
@@ -152,33 +151,25 @@ def test_a_full_disk_fails_the_replacement_only(
 
     assert history(ref)[-1].message == DISK_FULL
     assert texts(ref) == [PROSE]
-    assert not (home / "reserve").exists()
+    assert 0 < (home / "reserve").stat().st_size < RESERVE_BYTES
     assert not list(home.rglob("draft-*"))
 
 
-def test_dagster_forgets_the_words_of_a_source_that_is_restricted_later(
-    endpoint, upload, ingest_pending, runner, history, as_admin, admin_id, sweep_now
+def test_dagster_is_given_no_name_or_text(
+    endpoint, upload, ingest_pending, runner, history, monkeypatch
 ):
-    public, ref = upload("a.md", "Badgers dig."), upload("notes.md", PROSE)
+    def quote_the_document(*_):
+        raise ValueError(PROSE)
+
+    refs = [upload("otter.txt", PROSE)]
     ingest_pending()
-    run_id = history(ref)[0].run_id
-    with as_admin() as ctx:
-        set_access(ctx, "default", ref, ReaderChoice(readers=[f"user:{admin_id}"]))
-    sweep_now()
-
-    assert runner.instance.get_run_ids() == [history(public)[0].run_id]
-    assert not runner.instance.all_logs(run_id)
-    assert "otter" not in str(list(runner.instance.get_asset_records()))
-    assert history(ref)[0].run_id is None
-    assert ref in runner.instance.get_dynamic_partitions("sources")
-
-
-def test_dagster_holds_no_words_of_a_restricted_source(
-    endpoint, upload, ingest_pending, runner, history, admin_id
-):
-    ref = upload("otter.txt", PROSE, readers=[f"user:{admin_id}"])
+    monkeypatch.setattr(stages, "chunk_document", quote_the_document)
+    refs.append(upload("otter.md", PROSE))
     ingest_pending()
-    assert "otter" not in str(runner.instance.all_logs(history(ref)[0].run_id))
+
+    logs = str([runner.instance.all_logs(history(ref)[0].run_id) for ref in refs])
+    assert "ValueError" in logs
+    assert "otter" not in logs
 
 
 @pytest.mark.parametrize("selection", [None, ["embeddings", "published"], ["published"]])

@@ -95,13 +95,15 @@ def background_worker(runner):
 
 
 @pytest.fixture
-def sweep_now(runner):
+def sweep_now(runner, monkeypatch):
     """`sweep_now()` does the housekeeping at once, without the grace for running searches."""
     from sqlalchemy import update
 
     from citewell_core.database import now
     from citewell_core.ingestion.records import Build
     from citewell_pipelines.housekeeping import Housekeeping
+
+    monkeypatch.setattr("citewell_core.operations.erasing.DELAY_SECONDS", -1)
 
     def run():
         with runner.installation.transaction() as db:

@@ -4,11 +4,13 @@ Stored files never change, and exist before the records that name them. So with 
 a copy of the database, then of the index and the files, misses nothing that the copy names.
 """
 
+import hashlib
 import os
 import shutil
+import socket
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
@@ -16,7 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from filelock import FileLock
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from citewell_core import files
 from citewell_core.backup import archive
@@ -28,12 +30,14 @@ from citewell_core.errors import Conflict, Invalid
 from citewell_core.ingestion import builds, sweep
 from citewell_core.ingestion.index_choice import uses_elasticsearch
 from citewell_core.ingestion.queue import SOURCE_IS_GONE
-from citewell_core.ingestion.records import SearchIndex
+from citewell_core.ingestion.records import Build, SearchIndex
 from citewell_core.installation import Installation
+from citewell_core.operations import erasing
+from citewell_core.operations.traces import remove_traces
 from citewell_core.sources.access import LISTED
-from citewell_core.sources.records import Source
+from citewell_core.sources.records import Source, SourceState
 
-_STAGING = "backing-up"
+_SOURCES_AT_ONCE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +50,7 @@ def write_backup(installation: Installation, target: Path, passphrase: str | Non
     """Without a passphrase, the encryption key is left out."""
     _require_replaceable(target)
     key = SealedKey.seal(current_key(installation), passphrase) if passphrase else None
-    with sweep.paused(installation), _staging(installation) as staging:
+    with sweep.paused(installation), _staging(installation, target) as staging:
         sources = _stage(installation, staging)
         listed = sum(source.state in LISTED for source in sources)
         manifest = Manifest(created_at=now(), sources=listed, key=key)
@@ -54,8 +58,9 @@ def write_backup(installation: Installation, target: Path, passphrase: str | Non
             text = manifest.model_dump_json().encode()
             _add(tar, archive.MANIFEST, BytesIO(text))
             for path in sorted(filter(Path.is_file, staging.rglob("*"))):
-                with path.open("rb") as content:
-                    _add(tar, path.relative_to(staging).as_posix(), content)
+                if path.suffix != ".lock":
+                    with path.open("rb") as content:
+                        _add(tar, path.relative_to(staging).as_posix(), content)
             incomplete = [s.name for s in sources if not _add_source(installation, tar, s)]
     return Backup(manifest, incomplete)
 
@@ -73,10 +78,13 @@ def _require_replaceable(target: Path) -> None:
 
 
 @contextmanager
-def _staging(installation: Installation) -> Iterator[Path]:
-    folder = installation.settings.home / _STAGING
-    files.remove(folder)  # What a killed backup left. The sweep's lock admits one at a time.
-    folder.mkdir()
+def _staging(installation: Installation, target: Path) -> Iterator[Path]:
+    """Beside the archive, so that a data folder on a full disk can be backed up to another."""
+    # Named after the data folder, whose sweep's lock admits one backup at a time.
+    owner = hashlib.sha256(f"{socket.gethostname()}:{installation.settings.home}".encode())
+    folder = target.absolute().with_name(f".citewell-backing-up-{owner.hexdigest()[:16]}")
+    files.remove(folder)  # What a killed backup left.
+    folder.mkdir(mode=0o700)
     try:
         yield folder
     finally:
@@ -87,22 +95,45 @@ def _stage(installation: Installation, staging: Path) -> list[Source]:
     """Copies what does change, and returns the sources as of that moment."""
     home, engine = installation.settings.home, installation.engine
     settings = installation.settings.model_copy(update={"home": staging, "database_url": None})
-    with closing(Installation(settings)) as copy:
-        if engine.dialect.name == "sqlite":
-            copy_sqlite(Path(str(engine.url.database)), staging / SQLITE_FILE)
-        else:
-            copy_records(engine, copy.engine)
+    if engine.dialect.name == "sqlite":
+        copy_sqlite(Path(str(engine.url.database)), staging / SQLITE_FILE)
+    else:
+        with closing(Installation(settings)) as empty:
+            copy_records(engine, empty.engine)
+    with closing(Installation.open(settings)) as copy:
         with copy.transaction() as db:
             sources = list(db.scalars(select(Source).where(~SOURCE_IS_GONE)))
+            gone = list(db.scalars(select(Source).where(SOURCE_IS_GONE)))
             index_ids = list(db.scalars(select(SearchIndex.id)))
-    for index in (Path(archive.INDEXES, index_id) for index_id in index_ids):
-        if (home / index).is_dir() and not uses_elasticsearch(installation):
-            with FileLock(home / index / "writer.lock"):
-                unwanted = shutil.ignore_patterns("*.lock", ".tmp*")
-                shutil.copytree(home / index, staging / index, ignore=unwanted)
+        for index in (Path(archive.INDEXES, index_id) for index_id in index_ids):
+            if (home / index).is_dir() and not uses_elasticsearch(installation):
+                with FileLock(home / index / "writer.lock"):
+                    unwanted = shutil.ignore_patterns("*.lock", ".tmp*")
+                    shutil.copytree(home / index, staging / index, ignore=unwanted)
+        for start in range(0, len(gone), _SOURCES_AT_ONCE):
+            _leave_out(copy, gone[start : start + _SOURCES_AT_ONCE])
+        if gone or erasing.is_owed(installation):
+            erasing.erase(copy)
     for history in (home / archive.RUN_HISTORY).rglob("*.db"):
         copy_sqlite(history, staging / history.relative_to(home))
     return sources
+
+
+def _leave_out(copy: Installation, gone: Sequence[Source]) -> None:
+    """Deleted sources that await the sweep. Blank rows stay, so that it removes their runs."""
+    refs = [source.ref for source in gone]
+    with copy.transaction() as db:
+        doomed = db.scalars(select(Build).where(Build.source_ref.in_(refs))).all()
+        remove_traces(db, refs)
+        db.execute(delete(Source).where(Source.ref.in_(refs)))
+        db.add_all(
+            Source(
+                ref=s.ref, project_id=s.project_id, type=s.type, state=SourceState.DELETED, name=""
+            )
+            for s in gone
+        )
+    if not uses_elasticsearch(copy):
+        sweep.unindex(copy, doomed)
 
 
 def _add_source(installation: Installation, tar: tarfile.TarFile, source: Source) -> bool:

@@ -23,7 +23,6 @@ from citewell_core.ingestion.queue import IS_OPEN, SOURCE_DELETED, SOURCE_IS_GON
 from citewell_core.ingestion.records import Build, Lease, Revision, SearchIndex, Stage
 from citewell_core.ingestion.watchdog import Watchdog
 from citewell_core.installation import Installation
-from citewell_core.sources.access import is_restricted
 from citewell_core.sources.records import Source
 
 logger = logging.getLogger(__name__)
@@ -45,7 +44,6 @@ class Attempt:
     build: Build
     previous: Build | None  # The build that searches see meanwhile.
     index: SearchIndex
-    restricted: bool
     error: Exception | None = None
     _reported: float = field(default_factory=time.monotonic)
 
@@ -129,16 +127,16 @@ def _begin(installation: Installation, lease: Lease, index_id: str | None) -> At
         if not revision_id:
             raise NotFound("This source was never published. Retry its ingestion instead.")
         revision = db.get_one(Revision, revision_id)
-        restricted = is_restricted(db, source)
-        source.previewed |= not restricted
         build = Build(source_ref=source.ref, revision_id=revision.id, index_id=index.id)
         db.add(build)
-    return Attempt(installation, lease, source, revision, build, previous, index, restricted)
+    return Attempt(installation, lease, source, revision, build, previous, index)
 
 
 def _record_failure(attempt: Attempt, error: Exception) -> None:
     if not is_expected(error):
         logger.error("The ingestion of source %s failed", attempt.source.ref, exc_info=error)
+    elif attempt.is_rebuild:  # It is in no history, so only the log can say why.
+        logger.warning("Source %s could not be processed again: %s", attempt.source.ref, error)
     if attempt.is_rebuild:
         return
     ours = Revision.id == attempt.revision.id, Revision.run_id == attempt.lease.run_id

@@ -13,12 +13,12 @@ from sqlalchemy.orm import Session
 from citewell_core import files
 from citewell_core.database import now
 from citewell_core.ingestion import builds, indexing
-from citewell_core.ingestion.queue import IS_OPEN, SOURCE_IS_GONE
+from citewell_core.ingestion.queue import SOURCE_IS_GONE
 from citewell_core.ingestion.records import Build, BuildState, Lease, Revision, SearchIndex, Stage
 from citewell_core.ingestion.settings import IngestionSettings
 from citewell_core.installation import Installation
 from citewell_core.locks import exclusive
-from citewell_core.sources.derived import RESTRICTED, leave_tombstones
+from citewell_core.sources.derived import leave_tombstones
 from citewell_core.sources.records import Source, SourceState
 
 _BATCH = 200
@@ -29,11 +29,6 @@ _UNSAVED_SECONDS = 3600  # A file is stored before its row is, so a young one ma
 def gone_sources() -> Select[str]:
     """A source that a worker still holds is swept once the worker has let go."""
     return select(Source.ref).where(SOURCE_IS_GONE, _NOT_HELD)
-
-
-def exposed_sources() -> Select[str]:
-    """Those that were restricted only after a run had recorded a preview of them."""
-    return select(Source.ref).where(Source.previewed, RESTRICTED, _NOT_HELD)
 
 
 def retired_builds() -> Select[Build]:
@@ -55,9 +50,9 @@ def paused(installation: Installation) -> AbstractContextManager[None]:
     return exclusive(installation, "sweep")
 
 
-def sweep(installation: Installation, forget_runs: Callable[[Sequence[str]], None]) -> None:
-    """`forget_runs` is given the sources whose run history must go with them."""
-    while _sweep_gone_sources(installation, forget_runs):
+def sweep(installation: Installation, forget: Callable[[Sequence[str]], None]) -> None:
+    """`forget` is given the sources that are about to go, to remove what else holds their words."""
+    while _sweep_gone_sources(installation, forget):
         pass
     while _sweep_retired_builds(installation):
         pass
@@ -65,21 +60,6 @@ def sweep(installation: Installation, forget_runs: Callable[[Sequence[str]], Non
         refs = db.scalars(mislabelled_sources()).all()
     for ref in refs:
         indexing.relabel(installation, ref)
-
-
-def hide_exposed(installation: Installation, forget_runs: Callable[[Sequence[str]], None]) -> None:
-    while True:
-        with installation.transaction() as db:
-            refs = db.scalars(exposed_sources().limit(_BATCH)).all()
-        if not refs:
-            return
-        forget_runs(refs)
-        with installation.transaction() as db:
-            db.execute(
-                update(Source).where(Source.ref.in_(refs), RESTRICTED).values(previewed=False)
-            )
-            ended = update(Revision).where(Revision.source_ref.in_(refs), ~IS_OPEN)
-            db.execute(ended.values(run_id=None))
 
 
 def prune(installation: Installation) -> None:
@@ -101,7 +81,7 @@ def prune(installation: Installation) -> None:
 
 
 def _sweep_gone_sources(
-    installation: Installation, forget_runs: Callable[[Sequence[str]], None]
+    installation: Installation, forget: Callable[[Sequence[str]], None]
 ) -> bool:
     with installation.transaction() as db:
         refs = db.scalars(gone_sources().limit(_BATCH)).all()
@@ -110,8 +90,8 @@ def _sweep_gone_sources(
         doomed = db.scalars(select(Build).where(Build.source_ref.in_(refs))).all()
     for ref in refs:  # Files first: on a full disk, they make room for the index's commit.
         files.remove(files.source_folder(installation, ref))
-    _unindex(installation, doomed)
-    forget_runs(refs)
+    unindex(installation, doomed)
+    forget(refs)
     with installation.transaction() as db:
         db.execute(delete(Source).where(Source.ref.in_(refs)))
     return True
@@ -122,7 +102,7 @@ def _sweep_retired_builds(installation: Installation) -> bool:
         retired = db.scalars(retired_builds().limit(_BATCH)).all()
     if not retired:
         return False
-    _unindex(installation, retired)
+    unindex(installation, retired)
     refs = {build.source_ref for build in retired}
     with installation.transaction() as db:
         ids = [build.id for build in retired]
@@ -134,7 +114,7 @@ def _sweep_retired_builds(installation: Installation) -> bool:
     return True
 
 
-def _unindex(installation: Installation, doomed: Collection[Build]) -> None:
+def unindex(installation: Installation, doomed: Collection[Build]) -> None:
     by_index = defaultdict(list)
     for build in doomed:
         by_index[build.index_id].append(build.id)

@@ -61,9 +61,6 @@ class Source(Record):
     page_count: Mapped[int | None]
     updated_at: Mapped[CreatedAt]
 
-    previewed: Mapped[bool] = mapped_column(default=False)
-    """Its words may be in Dagster's run history, which knows nothing of restrictions."""
-
     created_by: Mapped[str | None] = mapped_column(ForeignKey(User.id, ondelete="SET NULL"))
     created_at: Mapped[CreatedAt]
     removed_at: Mapped[datetime | None]

@@ -25,6 +25,7 @@ from citewell_core.sources.paths import ingest_path
 from citewell_core.sources.records import RestrictedTombstone, Source, SourceState
 from citewell_core.sources.restrictions import inherit_restrictions, restrict_source
 from citewell_core.sync.changes import remember, rename_source, settle_missing
+from citewell_core.sync.erased import by_path, is_erased
 from citewell_core.sync.records import Sync, SyncedFile
 from citewell_core.sync.scan import Scan, SeenFile, scan_folder
 from citewell_core.sync.successors import Departed
@@ -97,6 +98,7 @@ class _Pass:
 
     def run(self) -> Report:
         scan = scan_folder(Path(self._sync.folder))
+        self._known = by_path(self._known, scan)
         report = self._report
         report.skipped, report.failed = dict(scan.skipped), dict(scan.unreadable)
         mirrored = sum(map(self._is_mirrored, self._sources.values()))
@@ -247,6 +249,7 @@ class _Pass:
         listed = [
             {"path": str(PurePath(path).relative_to(self._sync.folder)), "reason": reason}
             for path, reason in islice(left_out.items(), _LISTED_SKIPS)
+            if not is_erased(self._known.get(path))
         ]
         outcome: dict[str, object] = {
             "problem": None,

@@ -18,6 +18,7 @@ from citewell_knowledge.embedders.base import EmbedderSpec, Vectors
 from citewell_knowledge.errors import PassingFault
 from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, model_label, require_model
 from citewell_knowledge.index.keywords import SCHEMA, WRITER_HEAP_BYTES, Snapshot, documents
+from citewell_knowledge.index.purging import purge
 from citewell_knowledge.index.types import IndexedBuild, Scope
 from citewell_knowledge.index.vectors import VectorFiles, VectorScan
 
@@ -58,6 +59,16 @@ class EmbeddedIndex:
             self._files.keep_only(self.build_ids())
             for leftover in self._keywords.glob(".tmp*"):
                 leftover.unlink()
+
+    def purge(self) -> None:
+        """Rewrites the files that hold words of removed builds. It needs room for a copy."""
+        self._prepare()
+        with self._turn():
+            purge(self._manifest, self._commit)
+
+    def keyword_bytes(self) -> int:
+        with self._turn():
+            return sum(file.stat().st_size for file in self._keywords.iterdir())
 
     def build_ids(self) -> set[str]:
         return self._snapshot().build_ids()
