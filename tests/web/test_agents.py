@@ -70,8 +70,8 @@ def test_an_agent_is_written_published_asked_and_reviewed(
 def test_the_form_follows_the_assistant_and_never_overwrites_a_colleague(
     provider, visit, make_agent, client, console
 ):
-    agent_id = make_agent(published=False)
-    page = visit(f"/agents/{agent_id}")
+    agent_id = make_agent()
+    page = visit(f"/agents/{agent_id}?tab=edit")
     page.get_by_label("Guardrails").fill("Mine.")
     page.get_by_role("button", name="Assistant").click()
     provider.script(

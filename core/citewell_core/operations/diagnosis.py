@@ -117,8 +117,8 @@ def has_records(installation: Installation) -> bool:
 
 def _data_folder(installation: Installation) -> str:
     home = installation.settings.home
-    require_spare_room(home)
     _write_and_remove(home)
+    require_spare_room(home)
     free = shutil.disk_usage(home).free
     if free < _LEAST_FREE_BYTES:
         raise Concern(f"Only {free // 2**20} MB are free for {home}. Free some space.")

@@ -98,6 +98,7 @@ function AgentTabs({ agent }: AgentProps) {
   useEffect(() => () => assistantEdits.set({ agentId: null, fields: [] }), []);
   // Fixed on arrival, or a colleague's publishing would close the form under its user.
   const [wasPublished] = useState(!!agent.published);
-  const initial = byAssistant || !wasPublished ? "edit" : "chat";
+  const hasUnsaved = useHasUnsaved();
+  const initial = byAssistant || hasUnsaved || !wasPublished ? "edit" : "chat";
   return <PageTabs tabs={tabs} given={{ agent }} initial={initial} forget={{ c: null }} />;
 }
