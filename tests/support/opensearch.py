@@ -56,6 +56,7 @@ def shared_opensearch(environment, run_folder):
 def _start(environment):
     home = environment / "libexec" / "opensearch"
     (home / "plugins").mkdir(exist_ok=True)  # The package lacks it, and the server insists.
+    (home / "plugins").chmod(0o755)  # Opening an installation has narrowed this process's umask.
     # Not under pytest's own folder, which only its owner may enter.
     folder = Path(tempfile.mkdtemp(prefix="citewell-opensearch-"))
     config = shutil.copytree(home / "config", folder / "config")
