@@ -1,6 +1,8 @@
 """`citewell doctor` and `citewell move`."""
 
 from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import typer
 
@@ -33,14 +35,19 @@ def move() -> None:
     from citewell_core.settings import Settings
 
     settings = Settings()
-    with progress_bar("Moving") as show:
-        done = moving.move(settings, show)
-    if "records" in done.parts:
-        from citewell_pipelines.instance import open_instance
-        from citewell_pipelines.postgres import copy_history
 
-        with closing(Installation.open(settings)) as installation, open_instance(installation):
-            copy_history(settings)
+    def copy_history() -> None:
+        from citewell_pipelines import postgres
+        from citewell_pipelines.instance import open_instance
+
+        # Opening Dagster makes its tables. The data folder is not switched over to them yet.
+        with TemporaryDirectory() as folder:
+            elsewhere = settings.model_copy(update={"home": Path(folder)})
+            with closing(Installation.open(elsewhere)) as installation, open_instance(installation):
+                postgres.copy_history(settings)
+
+    with progress_bar("Moving") as show:
+        done = moving.move(settings, show, copy_history)
     typer.echo(f"Moved {done.sources} source(s): {', '.join(done.parts)}.")
     if "records" in done.parts and (key := settings.home / KEY_FILE).exists():
         typer.echo(f"On other machines, set CITEWELL_ENCRYPTION_KEY to the content of {key}.")

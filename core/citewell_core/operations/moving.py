@@ -1,7 +1,7 @@
 """Copies a data folder's files, index and records to the services that the settings name.
 
-The records go last, in one transaction, and nothing is removed. So a move that fails has changed
-nothing that counts, and can simply be run again.
+Nothing is removed, and the marker that switches over is written last. So a move that fails has
+changed nothing that counts, and can simply be run again.
 """
 
 import sqlite3
@@ -44,7 +44,8 @@ class Move:
     incomplete: list[str] = field(default_factory=list)  # Sources whose content was not found.
 
 
-def move(settings: Settings, report: Report) -> Move:
+def move(settings: Settings, report: Report, copy_history: Callable[[], None]) -> Move:
+    """`copy_history` is for Dagster's runs, which follow the records."""
     if not (settings.home / SQLITE_FILE).exists() and not (settings.home / "files").exists():
         raise NotFound(f"There is no Citewell data in {settings.home}. Is CITEWELL_HOME set?")
     _require_unused(settings.home / SQLITE_FILE)
@@ -54,7 +55,11 @@ def move(settings: Settings, report: Report) -> Move:
             target = connect_postgres(url)
             stack.callback(target.dispose)
             settings = settings.model_copy(update={"database_url": None})
-        return _move(stack.enter_context(closing(Installation.open(settings))), target, report)
+        done = _move(stack.enter_context(closing(Installation.open(settings))), target, report)
+        if target:
+            copy_history()
+            files.write(settings.home / MOVED, b"")
+        return done
 
 
 def _move(installation: Installation, target: Engine | None, report: Report) -> Move:
@@ -77,7 +82,6 @@ def _move(installation: Installation, target: Engine | None, report: Report) -> 
     if target:
         if not is_filled:
             copy_records(installation.engine, target)
-        files.write(installation.settings.home / MOVED, b"")
         done.parts.append("records")
     if not done.parts:
         raise Invalid(
