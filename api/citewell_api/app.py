@@ -30,6 +30,7 @@ from citewell_api.web import serve_web_app
 from citewell_core.discovery import modules_of
 from citewell_core.encryption import cipher
 from citewell_core.installation import Installation
+from citewell_core.integrations.courier import Courier
 from citewell_core.links import AddressSettings
 from citewell_core.people.settings import OidcSettings
 
@@ -91,6 +92,7 @@ def _add_middleware(app: FastAPI, installation: Installation) -> None:
 
 
 @asynccontextmanager
-async def _lifespan(_app: FastAPI) -> AsyncIterator[None]:
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = _THREADS
+    app.state.installation.shared(Courier)  # It sends the webhook events that a stop has left.
     yield

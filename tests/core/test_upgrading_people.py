@@ -7,6 +7,7 @@ from citewell_core.database import SQLITE_FILE, now, postgres_url
 from citewell_core.installation import Installation
 from citewell_core.integrations.records import Integration
 from citewell_core.migrations import alembic_config
+from citewell_core.operations.records import Identity
 from citewell_core.people.records import User
 from citewell_core.providers.records import Provider
 from citewell_core.settings import Settings
@@ -43,5 +44,6 @@ def test_first_schema_addresses_are_unverified_and_masks_are_shortened(database,
         ann = db.get_one(User, "a")
         assert (ann.email, ann.email_verified_by) == ("ann@example.org", None)
         assert ann.sign_in_roles == {}
+        assert db.scalar(select(Identity)) is None  # So it keeps an index that names no owner.
         for mask in (Provider.key_mask, Integration.secret_mask):
             assert db.scalars(select(mask).order_by("id")).all() == list(MASKS.values())

@@ -17,6 +17,7 @@ from starlette.responses import JSONResponse
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import EmbedderSpec
 from citewell_knowledge.errors import KnowledgeError, PassingFault
+from citewell_knowledge.index.base import model_label
 from citewell_knowledge.index.types import ElasticsearchOptions
 from support.builds import make_build, scope_of
 from support.certificates import self_signed
@@ -142,6 +143,17 @@ def test_someone_elses_index_is_never_changed(index, options):
         index.add(BUILD)
     with pytest.raises(KnowledgeError, match="not created by Citewell"):
         index.remove(["a"])
+
+
+def test_an_index_that_names_no_owner_is_for_an_installation_without_an_id(backend, options):
+    def opened_by(owner):
+        return backend.ElasticsearchIndex(replace(options, owner=owner), EmbedderSpec())
+
+    mappings = {"_meta": {"citewell": {"model": model_label(EmbedderSpec())}}}
+    httpx2.put(f"{options.url}/{options.index}", json={"mappings": mappings}).raise_for_status()
+    assert opened_by("").check()
+    with pytest.raises(KnowledgeError, match="another installation"):
+        opened_by("newcomer").check()
 
 
 def test_build_ids_are_read_page_by_page(backend, index, monkeypatch):

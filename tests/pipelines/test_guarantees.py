@@ -10,8 +10,8 @@ from sqlalchemy import delete, update
 from citewell_core import files
 from citewell_core.database import now
 from citewell_core.errors import Conflict
+from citewell_core.ingestion import builds, indexing, leases
 from citewell_core.ingestion import history as ingestions
-from citewell_core.ingestion import indexing, leases
 from citewell_core.ingestion.failures import CANCELLED
 from citewell_core.ingestion.records import Lease, Revision
 from citewell_core.ingestion.sweep import mislabelled_sources
@@ -283,6 +283,8 @@ def test_old_failures_runs_and_stray_files_are_pruned(
     files.store_original(installation, "0123456789abcdef", BytesIO(b"never committed"))
     foreign = files.storage_root(installation) / "someone-else" / "file"
     files.write(foreign, b"not ours")
+    files.store_original(installation, "f" * 16, BytesIO(b"of an installation in the same bucket"))
+    files.write(builds.stages_folder(installation, "f" * 16) / "a.chunks", b"")
     long_ago = now() - timedelta(days=31)
     with installation.transaction() as db:
         db.execute(update(Revision).values(finished_at=long_ago))
@@ -295,6 +297,7 @@ def test_old_failures_runs_and_stray_files_are_pruned(
     assert {entry.name for entry in files.entries(files.storage_root(installation))} == {
         ref,
         "someone-else",
+        "f" * 16,
     }
     assert len(files.entries(files.originals_folder(installation, ref))) == 1
     assert runner.instance.get_run_ids() == [history(ref)[0].run_id]

@@ -1,18 +1,20 @@
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from typer.testing import CliRunner
 
 from citewell_cli.main import create_app
 from citewell_core.context import acting_as
-from citewell_core.database import MOVED, new_id
+from citewell_core.database import new_id
 from citewell_core.errors import Conflict, Invalid
 from citewell_core.ingestion.index_choice import connect_index
+from citewell_core.ingestion.sweep import prune
 from citewell_core.installation import Installation
 from citewell_core.settings import Settings
 from citewell_core.sources.search import SearchRequest, search_sources
 from citewell_knowledge.embedders.base import EmbedderSpec
-from citewell_knowledge.errors import PassingFault
+from citewell_knowledge.errors import KnowledgeError, PassingFault
 from citewell_knowledge.index.types import ElasticsearchOptions
 from support.builds import make_build
 
@@ -36,7 +38,6 @@ def test_an_embedded_installation_moves_without_embedding_again(
     shared,
     configure,
     elasticsearch_adapter,
-    home,
     tmp_path,
 ):
     from citewell_pipelines.runner import Runner
@@ -59,8 +60,9 @@ def test_an_embedded_installation_moves_without_embedding_again(
     with pytest.raises(PassingFault):
         citewell("move")
     elasticsearch_adapter.away = False
-    citewell("move")
-    (home / MOVED).unlink()  # As if it had been killed just after the records.
+    failing = patch("citewell_pipelines.postgres.copy_table", side_effect=OSError("history"))
+    with failing, pytest.raises(OSError, match="history"):  # After the records were copied.
+        citewell("move")
     assert "Moved 3 source(s): files, index, records." in citewell("move")
     assert len(models.embedded) == embedded
     with pytest.raises(Conflict, match="Set CITEWELL_DATABASE_URL"):
@@ -108,3 +110,16 @@ def test_a_second_model_gets_an_index_of_its_own(elasticsearch_adapter, configur
     assert [index_of(model).build_ids() for model in ("first", "second")] == [{"first"}, {"second"}]
     with_name = ElasticsearchIndex(options, EmbedderSpec(model="first"))
     assert with_name.build_ids() == {"first"}
+
+
+def test_an_index_serves_one_installation(elasticsearch_adapter, configure, installation, tmp_path):
+    url, name = elasticsearch_adapter.url, f"citewell-test-{new_id()}"
+    configure({"CITEWELL_ELASTICSEARCH_URL": url, "CITEWELL_ELASTICSEARCH_INDEX": name})
+    ours = connect_index(installation, "1", EmbedderSpec())
+    ours.add(make_build("a", ["otter"]))
+    with (
+        closing(Installation.open(Settings(home=tmp_path / "staging"))) as other,
+        pytest.raises(KnowledgeError, match="another installation"),
+    ):
+        prune(other)
+    assert ours.build_ids() == {"a"}

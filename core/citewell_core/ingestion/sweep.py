@@ -173,6 +173,8 @@ def _is_abandoned_upload(installation: Installation, name: str) -> bool:
     originals = files.originals_folder(installation, name)
     if not (re.fullmatch("[0-9a-f]{16}", name) and originals.exists()):
         return False
+    if builds.stages_folder(installation, name).exists():  # Another installation processed it.
+        return False
     return all(map(_is_old, files.entries(originals) or [originals]))
 
 

@@ -8,15 +8,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from citewell_core.agents.records import AgentRevision, AgentTurn
-from citewell_core.agents.turns import TEST_CHANNEL, answers_to
+from citewell_core.agents.turns import TEST_CHANNEL
 from citewell_core.conversations.records import Conversation, Message
 from citewell_core.installation import Installation
+from citewell_core.integrations.courier import Courier
 from citewell_core.integrations.privacy import drew_on_restricted
-from citewell_core.integrations.records import Integration, IntegrationKind, WebhookEvent
-from citewell_core.integrations.webhooks import Courier, Notice
+from citewell_core.integrations.records import Delivery, Integration, IntegrationKind, WebhookEvent
 from citewell_core.people.records import User
-
-_CITATION_FIELDS = ("number", "knowledgeRef", "name", "page")
 
 
 def announce(
@@ -60,24 +58,14 @@ def announce(
             "citationCount": turn.citation_count,
         }
     withheld = drew_on_restricted(db, conversation.id, carried)
-    with_text = facts | ({"textWithheld": True} if withheld else _text(db, question, bool(turn)))
-    courier = installation.shared(Courier)
-    return [
-        courier.send(each.id, user.id, Notice.of(event, with_text if each.include_text else facts))
+    deliveries = [
+        Delivery(
+            integration_id=each.id,
+            user_id=user.id,
+            event=event,
+            facts=facts,
+            may_hold_text=each.include_text and not withheld,
+        )
         for each in webhooks
     ]
-
-
-def _text(db: Session, question: Message, answered: bool) -> dict[str, Any]:
-    if not answered:
-        return {"question": question.text}
-    answers = answers_to(db, question)
-    return {
-        "question": question.text,
-        "answer": "\n\n".join(answer.text for answer in answers if answer.text),
-        "citations": [
-            {name: citation.get(name) for name in _CITATION_FIELDS}
-            for answer in answers
-            for citation in answer.citations
-        ],
-    }
+    return [*map(installation.shared(Courier).send, deliveries)]

@@ -4,10 +4,11 @@ from citewell_core.context import Context
 from citewell_core.errors import CitewellError
 from citewell_core.integrations.calls import Call
 from citewell_core.integrations.managing import get_integration, require_integration, save_changes
+from citewell_core.integrations.notices import Notice
 from citewell_core.integrations.outside_tools import discover_tools
 from citewell_core.integrations.records import IntegrationKind
 from citewell_core.integrations.schemas import IntegrationView
-from citewell_core.integrations.webhooks import Notice, post
+from citewell_core.integrations.webhooks import post
 
 
 def check_integration(ctx: Context, project_id: str, integration_id: str) -> IntegrationView:
@@ -18,9 +19,7 @@ def check_integration(ctx: Context, project_id: str, integration_id: str) -> Int
         if integration.kind is IntegrationKind.MCP:
             found = discover_tools(ctx.installation, integration)
         else:
-            post(
-                ctx.installation, integration, Notice.of("webhook.test", {"projectId": project_id})
-            )
+            post(ctx.installation, integration, Notice("webhook.test", {"projectId": project_id}))
     except CitewellError as failure:
         call.error = str(failure)
     save_changes(ctx, integration, found)

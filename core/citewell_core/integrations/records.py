@@ -1,12 +1,13 @@
-"""The tables of integrations and of the calls made to them."""
+"""The tables of integrations, the calls made to them, and the events that wait for them."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from citewell_core.database import CreatedAt, Id, Record
+from citewell_core.database import CreatedAt, Id, Record, now
 from citewell_core.people.records import User
 from citewell_core.projects.records import Project
 
@@ -62,4 +63,20 @@ class IntegrationCall(Record):
     """A tool's name, an event, or "check"."""
     error: Mapped[str | None]
     duration_ms: Mapped[int]
+    created_at: Mapped[CreatedAt]
+
+
+class Delivery(Record):
+    """An event that its webhook has yet to get. It holds no text of the conversation."""
+
+    __tablename__ = "webhook_deliveries"
+
+    id: Mapped[Id]
+    integration_id: Mapped[str] = mapped_column(ForeignKey(Integration.id, ondelete="CASCADE"))
+    user_id: Mapped[str]
+    event: Mapped[WebhookEvent]
+    facts: Mapped[dict[str, Any]]
+    may_hold_text: Mapped[bool]
+    attempts: Mapped[int] = mapped_column(default=0)
+    due_at: Mapped[datetime] = mapped_column(default=now, index=True)
     created_at: Mapped[CreatedAt]

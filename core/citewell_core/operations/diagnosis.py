@@ -14,7 +14,11 @@ from citewell_core.database import new_id, now
 from citewell_core.encryption import COLUMN_PREFIX, EncryptionSettings, decrypt
 from citewell_core.errors import Unavailable
 from citewell_core.ingestion import builds, indexing, leases, refilling
-from citewell_core.ingestion.index_choice import require_reachable, uses_elasticsearch
+from citewell_core.ingestion.index_choice import (
+    connect_index,
+    require_reachable,
+    uses_elasticsearch,
+)
 from citewell_core.ingestion.records import IndexState, Lease, Revision, SearchIndex
 from citewell_core.ingestion.reserve import require_spare_room
 from citewell_core.installation import Installation
@@ -152,7 +156,13 @@ def _embedding_model(installation: Installation) -> str:
 
 
 def _index(installation: Installation) -> str:
-    require_reachable(installation, indexing.open_index(installation, _serving_index(installation)))
+    record = _serving_index(installation)
+    if has_records(installation):
+        index = indexing.open_index(installation, record)
+    else:
+        spec = installation.settings.embedder_spec
+        index = connect_index(installation, record.id, spec, only_our_own=False)
+    require_reachable(installation, index)
     if uses_elasticsearch(installation):
         return "Elasticsearch"
     if _is_shared(installation):

@@ -3,6 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from citewell_core.operations.records import Identity
 from citewell_core.people.actor import ADMIN_USERNAME
 from citewell_core.people.pages import AGENTS, PAGES, WORK
 from citewell_core.people.permissions import Level, Permission
@@ -29,7 +30,7 @@ def seed(db: Session) -> None:
         if page.id not in known
     )
     if db.scalar(select(User.id).limit(1)) is None:
-        db.add_all(_first_roles())
+        db.add_all([Identity(), *_first_roles()])
         db.flush()
         _add_administrator(db)
 

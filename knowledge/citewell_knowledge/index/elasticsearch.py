@@ -44,6 +44,7 @@ class ElasticsearchIndex:
     def __init__(self, options: ElasticsearchOptions, spec: EmbedderSpec) -> None:
         """Connects on first use, so a process can start while the cluster is away."""
         self._name = options.index
+        self._owner = options.owner
         self._spec = spec
         self._reader = connect(options)
         self._writer = self._reader.options(request_timeout=WRITE_SECONDS)
@@ -55,9 +56,14 @@ class ElasticsearchIndex:
     def check(self) -> bool:
         """Whether the index exists. Raises if the cluster is away, or the index is unsuitable."""
         with _explained():
-            recorded = self._recorded_model()
+            recorded = self._recorded()
         if recorded:
-            require_model(recorded, self._spec)
+            require_model(recorded["model"], self._spec)
+            if self._owner not in (None, recorded.get("owner", "")):
+                raise KnowledgeError(
+                    f"The Elasticsearch index {self._name} belongs to another installation of "
+                    "Citewell. Name another index, or delete that one yourself."
+                )
         self._verified = bool(recorded)
         return self._verified
 
@@ -181,11 +187,11 @@ class ElasticsearchIndex:
             )
         return list(answer["hits"]["hits"])
 
-    def _recorded_model(self) -> str | None:
+    def _recorded(self) -> Json | None:
         indices = self._reader.indices.get_mapping(index=self._name, ignore_unavailable=True)
         for index in indices.body.values():
             if ours := index["mappings"].get("_meta", {}).get("citewell"):
-                return str(ours["model"])
+                return dict(ours)
             raise KnowledgeError(
                 f"The Elasticsearch index {self._name} was not created by Citewell, which will not "
                 "change it. Name another index, or delete that one yourself."
@@ -193,7 +199,7 @@ class ElasticsearchIndex:
         return None
 
     def _create(self, dimensions: int) -> None:
-        mappings = layout.mappings(model_label(self._spec), dimensions)
+        mappings = layout.mappings(model_label(self._spec), self._owner or "", dimensions)
         try:
             self._writer.indices.create(index=self._name, mappings=mappings)
         except BadRequestError as error:

@@ -16,10 +16,10 @@ PROJECT = "metadata.projectRef"
 _CHUNK = TypeAdapter(Chunk)
 
 
-def mappings(model: str, dimensions: int) -> dict[str, Any]:
+def mappings(model: str, owner: str, dimensions: int) -> dict[str, Any]:
     analysed_by_us = {"type": "text", "analyzer": "whitespace"}
     return {
-        "_meta": {"citewell": {"model": model}},
+        "_meta": {"citewell": {"model": model, "owner": owner}},
         "dynamic": "false",
         # Indexed but not returned, so that an outside reader finds only the fields it knows.
         "_source": {"excludes": list(Field)},

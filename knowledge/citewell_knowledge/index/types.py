@@ -52,3 +52,4 @@ class ElasticsearchOptions:
     username: str | None = None
     password: str | None = field(default=None, repr=False)
     ca_file: Path | None = None
+    owner: str | None = None  # Written into a new index, and required of an existing one.

@@ -1,8 +1,12 @@
 import json
 from contextlib import closing
+from unittest.mock import patch
+
+from sqlalchemy import select
 
 from citewell_assistant.agents import ask_agent
-from citewell_core.integrations.webhooks import Courier, Notice
+from citewell_core.integrations.courier import Courier
+from citewell_core.integrations.records import Delivery
 from support.provider import call
 from support.waiting import wait_for
 
@@ -68,14 +72,37 @@ async def test_a_stuck_receiver_does_not_stop_the_answer_and_is_tried_again(
     assert len(set(receiver.ids)) == 1
 
 
-def test_a_retry_that_a_stop_cuts_short_is_noted(
-    webhook, receiver, installation, admin_id, monkeypatch
+async def test_waiting_events_outlast_a_stop_and_respect_later_restrictions(
+    webhook, receiver, provider, chat, make_agent, upload, ingest_pending, installation, client
 ):
-    monkeypatch.setenv("CITEWELL_WEBHOOK_RETRY_SECONDS", "600")
-    receiver.statuses.append(503)
-    with closing(Courier(installation)) as courier:
-        courier.send(webhook.id, admin_id, Notice.of(ANSWERED, {})).result(60)
-    assert webhook.calls()[-1] == (ANSWERED, "It was given up, because Citewell stopped.")
+    webhook.edit(includeText=True, events=[ANSWERED])
+    ref = upload("leave.txt", "The leave policy.")
+    ingest_pending()
+    provider.script(SEARCH, "Thirty days [1].")
+    with patch.object(Courier, "_attempt"):  # The process ends before its first attempt.
+        await chat.say("Leave?", agentId=make_agent(webhooks=[webhook.id]))
+        installation.shared(Courier).close()
+    access = f"/project/default/knowledgeSpecification/{ref}/access"
+    client.put(access, json={"readers": ["role:administrator"]}).raise_for_status()
+
+    receiver.statuses += [503] * 4
+    with closing(Courier(installation)), closing(Courier(installation)):  # Two replicas.
+        wait_for(lambda: (ANSWERED, None) in webhook.calls())
+    assert len(receiver.ids) == 5 and len(set(receiver.ids)) == 1
+    assert receiver.events[-1]["data"]["textWithheld"]
+    with installation.transaction() as db:
+        assert db.scalar(select(Delivery)) is None
+
+
+async def test_a_receiver_that_never_answers_is_given_up(
+    webhook, receiver, chat, make_agent, installation
+):
+    webhook.edit(events=[STARTED])
+    receiver.statuses += [503] * 10
+    await chat.say("Hello", agentId=make_agent(webhooks=[webhook.id]))
+    wait_for(lambda: len(webhook.calls()) == 7)
+    with installation.transaction() as db:
+        assert db.scalar(select(Delivery)) is None
 
 
 def test_a_check_sends_a_test_and_follows_no_redirect(webhook, receiver):
