@@ -1,6 +1,7 @@
 """Compares each question's rank and verdict with the last time that the same was measured."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, select, tuple_
@@ -23,9 +24,10 @@ class Outcome(NamedTuple):
 Key = tuple[str, int]
 """A question's id and version: an edited question is compared with nothing."""
 Outcomes = dict[Key, Outcome]
+Reader = Callable[[SuiteRun], Outcomes]
 
 
-def outcomes_of(ctx: Context, run: SuiteRun) -> Outcomes:
+def _outcomes_of(ctx: Context, run: SuiteRun) -> Outcomes:
     """Those that the caller may see."""
     rows = ctx.db.execute(
         select(
@@ -50,14 +52,19 @@ def outcomes_of(ctx: Context, run: SuiteRun) -> Outcomes:
     }
 
 
-def earlier_outcomes(ctx: Context, run: SuiteRun, outcomes: Outcomes) -> Outcomes:
+def outcome_reader(ctx: Context) -> Reader:
+    """It reads each run once: in a list, most runs are also the next one's baseline."""
+    return cache(partial(_outcomes_of, ctx))
+
+
+def earlier_outcomes(ctx: Context, run: SuiteRun, read: Reader) -> Outcomes:
     """What the run's outcomes are compared with. A rank and a verdict may be from two runs."""
     # With fewer passages, ranks would drop out. Answers do not depend on that number.
     ranked = and_(SuiteRun.top_k == run.top_k, CaseResult.source_ref.is_not(None))
-    ranks = _last(ctx, run, outcomes, ranked, lambda each: each.searched)
+    ranks = _last(ctx, run, read, ranked, lambda each: each.searched)
     earlier = {key: Outcome(searched=True, rank=each.rank) for key, each in ranks}
     judged = and_(SuiteRun.judge, CaseResult.verdict.in_(_SCORED))
-    for key, each in _last(ctx, run, outcomes, judged, lambda each: each.verdict in _SCORED):
+    for key, each in _last(ctx, run, read, judged, lambda each: each.verdict in _SCORED):
         earlier[key] = earlier.get(key, Outcome())._replace(verdict=each.verdict)
     return earlier
 
@@ -75,12 +82,12 @@ def what_got_worse(outcome: Outcome, earlier: Outcome | None) -> list[Literal["r
 def _last(
     ctx: Context,
     run: SuiteRun,
-    outcomes: Outcomes,
+    read: Reader,
     alike: ColumnElement[bool],
     is_measured: Callable[[Outcome], bool],
 ) -> Iterator[tuple[Key, Outcome]]:
     """Goes back through the runs that measured a question that is still wanted: mostly one."""
-    wanted = {key for key, outcome in outcomes.items() if is_measured(outcome)}
+    wanted = {key for key, outcome in read(run).items() if is_measured(outcome)}
     finished = select(SuiteRun).filter_by(
         suite_id=run.suite_id, agent_id=run.agent_id, state=RunState.FINISHED
     )
@@ -92,7 +99,7 @@ def _last(
         if previous is None:
             return
         run = previous
-        for key, outcome in outcomes_of(ctx, run).items():
+        for key, outcome in read(run).items():
             if key in wanted and is_measured(outcome):
                 wanted.remove(key)
                 yield key, outcome

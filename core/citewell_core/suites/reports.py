@@ -17,8 +17,9 @@ from citewell_core.suites.access import require_run, require_suite
 from citewell_core.suites.comparing import (
     Outcome,
     Outcomes,
+    Reader,
     earlier_outcomes,
-    outcomes_of,
+    outcome_reader,
     what_got_worse,
 )
 from citewell_core.suites.records import CaseResult, RunState, SuiteRun, Verdict
@@ -38,7 +39,7 @@ NEWEST_RUNS = select(SuiteRun).order_by(SuiteRun.created_at.desc())
 def list_runs(ctx: Context, project_id: str, suite_id: str, paging: Paging) -> Page[RunSummary]:
     require_suite(ctx, project_id, suite_id)
     runs = NEWEST_RUNS.where(SuiteRun.suite_id == suite_id)
-    return paginate(ctx.db, runs, paging, partial(summarise, ctx))
+    return paginate(ctx.db, runs, paging, partial(summarise, ctx, read=outcome_reader(ctx)))
 
 
 def get_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> RunSummary:
@@ -57,8 +58,8 @@ def latest_run_summary(
 
 def report_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> RunReport:
     run = require_run(ctx, project_id, suite_id, run_id)
-    outcomes = outcomes_of(ctx, run)
-    before = earlier_outcomes(ctx, run, outcomes)
+    read = outcome_reader(ctx)
+    outcomes, before = read(run), earlier_outcomes(ctx, run, read)
     query = select(CaseResult).filter_by(run_id=run.id).order_by(CaseResult.number)
     results = [each for each in ctx.db.scalars(query) if (each.case_id, each.version) in outcomes]
     refs = {hit["knowledgeRef"] for each in results for hit in each.hits}
@@ -96,9 +97,9 @@ def has_failed(result: ResultView) -> bool:
     return missed or result.verdict in (Verdict.FAILED, Verdict.ERROR)
 
 
-def summarise(ctx: Context, run: SuiteRun) -> RunSummary:
-    outcomes = outcomes_of(ctx, run)
-    return _summary(ctx, run, outcomes, earlier_outcomes(ctx, run, outcomes))
+def summarise(ctx: Context, run: SuiteRun, read: Reader | None = None) -> RunSummary:
+    read = read or outcome_reader(ctx)
+    return _summary(ctx, run, read(run), earlier_outcomes(ctx, run, read))
 
 
 def has_lost_its_worker(run: SuiteRun) -> bool:
