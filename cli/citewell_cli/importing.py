@@ -2,22 +2,26 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from sqlalchemy import func, select
 
+from citewell_cli.restrictions import tell_widening
 from citewell_cli.terminal import plain
 from citewell_cli.workers import Workers, progress_bar
 from citewell_core.context import Context, acting_as
 from citewell_core.ingestion.progress import ENDS, states_of
+from citewell_core.ingestion.queue import UNCHANGED
 from citewell_core.ingestion.records import Revision, Stage
 from citewell_core.installation import Installation
 from citewell_core.refusals import as_refusal
+from citewell_core.sources.access_preview import sources_in
 from citewell_core.sources.paths import files_in, ingest_path, origin_of
 from citewell_core.sources.uploads import storable
+from citewell_core.sync.ingesting import refuse_moved_restricted
 from citewell_core.web_pages.pages import ingest_url
 
 _POLL_SECONDS = 0.1
@@ -42,6 +46,10 @@ class Import:
 
     def add_paths(self, paths: Iterable[Path]) -> None:
         found = {origin_of(file): file for path in paths for file in self._files_at(path)}
+        self._tell_widening(found)
+        if found and not self.readers:
+            with acting_as(self.installation, self.user_id) as ctx:
+                refuse_moved_restricted(ctx, self.project_id, found)
         with progress_bar("Reading") as show:
             # Workers take the largest first, and begin before all are queued.
             for done, file in enumerate(sorted(found.values(), key=_size, reverse=True)):
@@ -52,7 +60,9 @@ class Import:
                 self._add(str(file), enqueue)
 
     def add_urls(self, urls: Iterable[str]) -> None:
-        for url in dict.fromkeys(urls):
+        distinct = dict.fromkeys(urls)
+        self._tell_widening(distinct)
+        for url in distinct:
             enqueue = partial(ingest_url, project_id=self.project_id, url=url, readers=self.readers)
             self._add(url, enqueue)
 
@@ -82,6 +92,14 @@ class Import:
         return (
             f"{', '.join(f'{count} {what}' for what, count in counts.items())} in {seconds:.1f} s"
         )
+
+    def _tell_widening(self, places: Collection[str]) -> None:
+        """The readers that were given replace those of the sources that are there already."""
+        if self.readers and places:
+            with acting_as(self.installation, self.user_id) as ctx:
+                listed = sources_in(ctx, self.project_id, "/")
+                again = [source for source in listed if (source.origin or source.url) in places]
+                tell_widening(ctx, self.project_id, again, self.readers)
 
     def _files_at(self, path: Path) -> list[Path]:
         if path.is_file():
@@ -124,6 +142,9 @@ class Import:
                 running += (fraction or 0) * 0.99 if stage is Stage.INDEXING else 0
             elif stage is Stage.FAILED:
                 self._fail(self._waiting.pop(revision_id), message or "")
+            elif message == UNCHANGED:
+                del self._waiting[revision_id]
+                self.unchanged += 1
             else:
                 name = self._waiting.pop(revision_id)
                 self.ingested += 1

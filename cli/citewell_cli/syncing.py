@@ -13,12 +13,19 @@ from citewell_cli.workers import Workers
 from citewell_core.context import acting_as
 from citewell_core.errors import Invalid
 from citewell_core.installation import Installation
+from citewell_core.sources.schemas import normalise_folder
+from citewell_core.sources.unconfirmed import AccessAnswer, answer_unconfirmed, list_unconfirmed
 from citewell_core.sync.mirror import Report, mirror
 from citewell_core.sync.records import Sync
-from citewell_core.sync.syncs import HeldDecision, decide_held
+from citewell_core.sync.syncs import HeldDecision, decide_held, view_sync
 from citewell_core.sync.watching import rest_after
 
 _NAMED_HELD = 20
+_QUESTION = "Keep it hidden? No opens {} source(s) to everyone who may read the folder around it."
+_MAY_BE_RESTRICTED = "it may be a restricted file or folder under a new name"
+_WHERE_TO_ANSWER = (
+    "Say what stays hidden on the Knowledge page, or run `citewell sync` in a terminal."
+)
 
 
 @dataclass
@@ -35,6 +42,7 @@ class SyncCommand:
         """Tells whether the project now mirrors the folder."""
         report = mirror(self.installation, self.sync, watching=False)
         self._finish(report)
+        self._ask_about_hidden()
         typer.echo(_summary(report))
         return not (report.failed or report.held)
 
@@ -52,6 +60,8 @@ class SyncCommand:
                 continue
             worked, problem = time.thread_time() - started, None
             self._finish(report)
+            for path in report.hidden:  # A question would stop the watching.
+                tell("Hidden", path, f"{_MAY_BE_RESTRICTED}. {_WHERE_TO_ANSWER}")
             if report.counts:
                 typer.echo(_summary(report))
 
@@ -60,8 +70,8 @@ class SyncCommand:
             for path, reason in paths.items():
                 if self._is_news(path):
                     tell(what, path, reason)
-        for path, reason in report.restricted.items():
-            tell("Restricted", path, reason)
+        for old, new in report.followed.items():
+            tell("Restricted", new, f"it is {old} under a new name")
         if report.held and self._may_remove(report):
             with acting_as(self.installation, self.user_id) as ctx:
                 decision = HeldDecision(remove=True, count=len(report.held))
@@ -73,6 +83,40 @@ class SyncCommand:
             run.wait()
             report.failed |= run.failures
             self._told |= run.failures.keys()
+        if report.failed:
+            self._tell_outdated()
+
+    def _tell_outdated(self) -> None:
+        with acting_as(self.installation, self.user_id) as ctx:
+            count = view_sync(ctx, self.sync).outdated_count
+        if count and self._is_news(("outdated", count)):
+            news = (
+                f"{count} changed file(s) could not be read. Their earlier text is still searched."
+            )
+            typer.echo(news, err=True)
+
+    def _ask_about_hidden(self) -> None:
+        """Also about what earlier passes hid. `--yes` opens nothing."""
+        project_id, root = self.sync.project_id, normalise_folder(self.sync.folder)
+        with acting_as(self.installation, self.user_id) as ctx:
+            hidden = list_unconfirmed(ctx, project_id, root)
+        questions = [
+            (each.folder, each.source_count, AccessAnswer(keep=True, folders=[each.folder]))
+            for each in hidden.folders
+        ] + [
+            (each.folder + each.name, 1, AccessAnswer(keep=True, refs=[each.ref]))
+            for each in hidden.sources
+        ]
+        is_asking = sys.stdin.isatty() and not self.removes_unasked
+        for path, count, answer in questions:
+            tell("Hidden", path, _MAY_BE_RESTRICTED)
+            if is_asking:
+                question = _QUESTION.format(count)
+                answer.keep = typer.confirm(question, default=True, err=True)
+                with acting_as(self.installation, self.user_id) as ctx:
+                    answer_unconfirmed(ctx, project_id, answer)
+        if questions and not is_asking:
+            typer.echo(_WHERE_TO_ANSWER, err=True)
 
     def _may_remove(self, report: Report) -> bool:
         if self.removes_unasked:

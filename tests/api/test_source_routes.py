@@ -1,8 +1,11 @@
 import json
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 
+from citewell_core.sources.schemas import ContentDetails
+from citewell_core.sources.uploads import replace_file
 from citewell_knowledge.errors import CORRUPT_OR_LOCKED
 
 SOURCES = "/project/default/knowledgeSpecifications"
@@ -114,6 +117,32 @@ def test_deleting_goes_to_the_trash_unless_it_is_permanent(client, upload, inges
     assert trashed() == {refs[1]}
     client.post("/project/default/trash/restore", json={"refs": [refs[1]]})
     assert [hit.metadata.knowledge_ref for hit in found("otters")] == [refs[1]]
+
+
+def test_a_filter_can_leave_generated_descriptions_out(client, upload, ingest_pending):
+    upload("draft.txt", "Text.")
+    upload("described.txt", "Text.", description="A draft.")
+    upload("contract.txt", "This contract replaces the draft.")
+    ingest_pending()
+
+    def names(**query):
+        return {each["name"] for each in client.get(SOURCES, params=query).json()}
+
+    assert names(q="draft", matchGenerated=False) == {"draft.txt", "described.txt"}
+    assert "contract.txt" in names(q="draft")
+
+
+def test_the_same_file_sent_again_does_not_push_out_earlier_contents(
+    monkeypatch, client, upload, call, ingest_pending, sweep_now
+):
+    monkeypatch.setenv("CITEWELL_KEPT_REVISIONS", "1")
+    ref = upload("a.txt", "Oldest.")
+    for text in (b"Earlier.", b"Same.", b"Same.", b"Same."):
+        call(replace_file, ref, BytesIO(text), "a.txt", ContentDetails())
+    ingest_pending()
+    sweep_now()
+    kept = client.get("/project/default/ingestions").json()["items"]
+    assert sorted(each["revision"] for each in kept) == [2, 4, 5]
 
 
 def test_tags_are_added_and_removed_in_bulk(client, upload):

@@ -56,6 +56,12 @@ async def test_a_web_page_through_its_life(use, site, call, ingest_pending, foun
     assert await use("knowledge_cancel", ref=ref) != "success"
 
 
+async def test_tags_are_added_and_removed_one_by_one(use, call, upload):
+    ref = upload("a.txt", "Text.", tags=["hr", "old"])
+    assert await use("knowledge_edit", ref=ref, add_tags=["New"], remove_tags=["old"]) == "success"
+    assert call(listing.get_source, ref).tags == ["hr", "new"]
+
+
 async def test_sitemaps_and_syncs(use, site, call, tmp_path):
     assert await use("knowledge_add_sitemap", url=site.serve("/s", site.url("/a"))) == "success"
     assert call(listing.list_sources, listing.SourceQuery()).items[0].url == site.url("/a")

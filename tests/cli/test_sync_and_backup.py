@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 
@@ -32,6 +33,30 @@ def test_sync_asks_before_it_empties_a_project(home, tmp_path, found):
             wait_for(lambda: found("kites"))
         finally:
             watcher.terminate()
+
+
+def test_the_commands_never_open_a_renamed_folder_unasked(home, tmp_path, make_user, found):
+    vera, share = make_user("vera"), tmp_path / "share"
+    (share / "hr").mkdir(parents=True)
+    (share / "hr/pay.txt").write_text("All about pay.")
+    assert citewell(home, "sync", share / "hr", "--only-user", "admin").returncode == 0
+    (share / "hr").rename(share / "people")
+    (share / "people/bonus.txt").write_text("All about bonuses.")
+    assert "follows renames" in citewell(home, "ingest", share).stderr
+
+    (share / "public").mkdir()
+    shutil.copy(share / "people/pay.txt", share / "public/copy.txt")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"y\nn\n")
+    asked = subprocess.run(
+        [*COMMAND, "sync", share], stdin=terminal, capture_output=True, text=True
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert asked.stderr.count("Keep it hidden?") == 2, asked.stderr
+    assert [hit.metadata.filename for hit in found("about", user_id=vera)] == ["copy.txt"]
+    opened = citewell(home, "sync", share / "people", "--only-user", "vera")
+    assert "This opens 2 restricted source(s) to Vera" in opened.stderr
 
 
 def test_a_server_keeps_folders_and_pages_current_and_can_be_backed_up(

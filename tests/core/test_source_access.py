@@ -8,6 +8,7 @@ from citewell_core.context import acting_as
 from citewell_core.errors import Denied, Invalid, NotFound
 from citewell_core.sources import editing, listing, reading, restrictions, uploads
 from citewell_core.sources.access_preview import AccessChange, preview_access, summarise_access
+from citewell_core.sources.inheriting import move_source
 from citewell_core.sources.records import Source
 from citewell_core.sources.restrictions import FolderReaders, ReaderChoice
 from citewell_core.sources.schemas import ContentDetails, SourceChanges, SourceQuery
@@ -123,10 +124,11 @@ def test_a_source_keeps_the_restriction_of_a_folder_that_it_leaves(
     closed = FolderReaders(folder="hr", readers=[f"user:{admin_id}"])
     with as_admin() as ctx:
         restrictions.restrict_folder(ctx, PROJECT, closed)
-        restrictions.move_source(ctx.db, ctx.db.get(Source, ref), "/public/")
+        move_source(ctx.db, ctx.db.get(Source, ref), "/public/")
     assert listed(installation, viewer) == set()
     with as_admin() as ctx:
-        assert restrictions.get_access(ctx, PROJECT, ref).folders == [closed]
+        [kept] = restrictions.get_access(ctx, PROJECT, ref).folders
+        assert dict(kept) == {**dict(closed), "inherited": True}
         restrictions.set_access(ctx, PROJECT, ref, ReaderChoice(readers=[]))
     assert listed(installation, viewer) == {ref}
 
@@ -159,7 +161,7 @@ def test_an_editor_cannot_lock_themselves_out(installation, upload, make_user):
         (restrictions.restrict_folder, FolderReaders(folder="hr", readers=others)),
         (editing.update_sources, editing.BulkChanges(refs=[ref], readers=others)),
         (uploads.replace_file, ref, BytesIO(b"New."), "pay.txt", ContentDetails(readers=others)),
-        (preview_access, AccessChange(readers=others)),
+        (preview_access, AccessChange(refs=[ref], readers=others)),
     ]:
         with (
             pytest.raises(Invalid, match="lock yourself out"),
@@ -167,7 +169,10 @@ def test_an_editor_cannot_lock_themselves_out(installation, upload, make_user):
         ):
             change(ctx, PROJECT, *arguments)
     upload("for vera.txt", "A letter.", user_id=editor, readers=others)
+    make_user("olga", "owner")
     with acting_as(installation, editor) as ctx:
+        preview = preview_access(ctx, PROJECT, AccessChange(readers=others))
+        assert preview.shut_out == ["Eddie (eddie)", "Olga (olga)"]
         restrictions.set_access(ctx, PROJECT, ref, ReaderChoice(readers=[f"user:{editor}"]))
     assert listed(installation, editor) == {ref}
 
@@ -186,10 +191,10 @@ def test_a_preview_says_how_many_sources_open_and_to_whom(call, upload, make_use
     def opened(readers, **target):
         return tuple(dict(call(preview_access, AccessChange(readers=readers, **target))).values())
 
-    assert opened([], refs=refs) == (3, [], 1)
-    assert opened([ann, bo], refs=refs) == (2, ["Bo (bo)"], 0)
-    assert opened([ann], refs=refs) == opened([], folder="hr/pay") == (0, [], 0)
-    assert opened([bo], folder="hr") == (2, ["Bo (bo)"], 1)
+    assert opened([], refs=refs) == (3, [], 1, [])
+    assert opened([ann, bo], refs=refs) == (2, ["Bo (bo)"], 0, [])
+    assert opened([ann], refs=refs) == opened([], folder="hr/pay") == (0, [], 0, [])
+    assert opened([bo], folder="hr") == (2, ["Bo (bo)"], 1, [])
     groups = call(summarise_access, editing.Selection(refs=refs))
     counts = [(each.source_count, len(each.readers), len(each.folders)) for each in groups]
     assert counts == [(2, 1, 0), (1, 2, 1), (1, 0, 1), (1, 0, 0)]

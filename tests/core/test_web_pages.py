@@ -124,6 +124,43 @@ def test_only_changed_text_is_ingested_again(site, ref, call, a_day_later, text)
     assert "at ten" in text() and "at nine" not in text()
 
 
+def test_fetching_an_unchanged_page_by_hand_makes_no_revision(
+    site, ref, call, ingest_pending, sweep_now, text
+):
+    def fetch_now(**answer):
+        site.serve("/ferry", **answer)
+        queued = call(pages.replace_page, ref, PageReplacement()).revision
+        ingest_pending()
+        return call(history.get_ingestion, queued.id)
+
+    assert fetch_now(status=503).stage == "Failed"
+    for _ in range(2):
+        ended = fetch_now(body=ferry())
+        assert (ended.stage, ended.revision, ended.message) == ("Finished", 1, None)
+    sweep_now()
+    assert (len(ingestions(call)), text().count("at nine")) == (1, 1)
+    assert fetch_now(body=ferry("ten")).revision == 2
+    assert "at nine" in str(call(reading.read_knowledge, ref, reading.ChunkQuery(revision=1)))
+
+
+def test_a_restored_revision_stays_until_the_page_changes_again(
+    site, ref, call, a_day_later, ingest_pending, text
+):
+    site.serve("/ferry", ferry("ten"))
+    a_day_later()
+    call(history.restore_ingestion, ingestions(call)[-1].id)
+    ingest_pending()
+    assert (a_day_later(), "at nine" in text()) == ({"unchanged": 1}, True)
+    site.serve("/ferry", ferry("six"))
+    assert (a_day_later(), "at six" in text()) == ({"changed": 1}, True)
+
+
+def test_a_page_does_not_turn_live_at_an_address_that_fails(site, ref, call, text):
+    with pytest.raises(FetchFailed, match="404"):
+        call(pages.replace_page, ref, PageReplacement(url=site.url("/typo"), live=True))
+    assert "at nine" in text()
+
+
 def test_a_change_whose_ingestion_was_cancelled_is_found_again(
     installation, site, ref, call, a_day_later, text
 ):

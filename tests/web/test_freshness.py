@@ -30,6 +30,13 @@ def test_a_page_is_added_scheduled_and_its_change_accepted(site, visit, backgrou
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("row", name="Next check")).to_contain_text(re.compile("1 Jan|Jan 1,"))
 
+    page.get_by_role("button", name="Fetch now").click()
+    expect(page.get_by_text("The page has not changed.")).to_be_visible()
+    page.get_by_label("Address").fill(site.url("/typo"))
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("tabpanel").get_by_role("alert")).to_contain_text("404")
+    page.get_by_label("Address").fill(site.url("/ferry"))
+
     site.serve("/ferry", article("Closed", "The ferry no longer runs."))
     page.get_by_role("button", name="Fetch now").click()
     expect(page.get_by_role("alert", name="This page has shrunk")).to_contain_text("no longer runs")

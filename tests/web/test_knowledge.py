@@ -165,7 +165,8 @@ def test_files_and_folders_are_restricted_from_the_start(visit, make_user, clien
 def test_ten_thousand_sources_are_paged_filtered_and_deleted_in_bulk(visit, installation):
     with installation.transaction() as db:
         kind = {"project_id": "default", "type": SourceType.FILE, "state": SourceState.READY}
-        db.add_all(Source(name=f"Invoice {n:05}.pdf", **kind) for n in range(9_940))
+        invoice = {"description": "Follows the draft.", **kind}
+        db.add_all(Source(name=f"Invoice {n:05}.pdf", **invoice) for n in range(9_940))
         db.add_all(Source(name=f"Draft {n}.docx", **kind) for n in range(60))
     page = visit("/knowledge")
     expect(page.get_by_text("1–50 of 10,000")).to_be_visible()
@@ -182,6 +183,11 @@ def test_ten_thousand_sources_are_paged_filtered_and_deleted_in_bulk(visit, inst
     expect(page.get_by_text("Nothing matches")).to_be_visible()
     page.get_by_role("searchbox", name="Filter by name").clear()
     expect(page.get_by_text("1–50 of 9,940")).to_be_visible()
+    page.get_by_role("link", name="Trash (60)").click()
+    page.get_by_role("button", name="Empty the trash").click()
+    expect(page.get_by_role("dialog", name="Erase 60 sources")).to_be_visible()
+    submit_dialog(page, "Erase")
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
 
 
 def test_a_source_is_edited_replaced_and_deleted(visit, upload, background_worker, client, console):

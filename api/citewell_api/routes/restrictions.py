@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from citewell_api.dependencies import PROJECT, Caller, ProjectId
-from citewell_core.sources import access_preview, restrictions
-from citewell_core.sources.access_preview import AccessChange, SharedAccess, Widening
+from citewell_core.sources import access_preview, restrictions, unconfirmed
+from citewell_core.sources.access_preview import AccessChange, AccessPreview, SharedAccess
 from citewell_core.sources.editing import Selection
 from citewell_core.sources.restrictions import FolderReaders, ReaderChoice, SourceAccess
 
@@ -42,6 +42,19 @@ def summarise_access(
 
 
 @router.post("/access/preview")
-def preview_access(ctx: Caller, project_id: ProjectId, change: AccessChange) -> Widening:
+def preview_access(ctx: Caller, project_id: ProjectId, change: AccessChange) -> AccessPreview:
     """How many sources these readers would open, and to whom. It changes nothing."""
     return access_preview.preview_access(ctx, project_id, change)
+
+
+@router.get("/access/unconfirmed")
+def list_unconfirmed_access(ctx: Caller, project_id: ProjectId) -> unconfirmed.Unconfirmed:
+    """The files and folders that a sync hid because they may be restricted ones, renamed."""
+    return unconfirmed.list_unconfirmed(ctx, project_id)
+
+
+@router.post("/access/unconfirmed", status_code=204)
+def answer_unconfirmed_access(
+    ctx: Caller, project_id: ProjectId, answer: unconfirmed.AccessAnswer
+) -> None:
+    unconfirmed.answer_unconfirmed(ctx, project_id, answer)

@@ -120,9 +120,16 @@ def knowledge_read(
 
 
 @tool("knowledge", bulky=True)
-def knowledge_list(ctx: ToolContext, words: str = "", offset: int = 0) -> dict[str, Any]:
-    """List the project's sources, newest first, or those whose name or description has words."""
-    query = SourceQuery(q=words, offset=offset, limit=_LISTED_AT_ONCE)
+def knowledge_list(
+    ctx: ToolContext,
+    words: str = "",
+    by_topic: Annotated[
+        bool, Field(description="Match generated descriptions too. Never to pick what to delete.")
+    ] = False,
+    offset: int = 0,
+) -> dict[str, Any]:
+    """List the project's sources, newest first, or those whose name or folder has these words."""
+    query = SourceQuery(q=words, match_generated=by_topic, offset=offset, limit=_LISTED_AT_ONCE)
     found = listing.list_sources(ctx, ctx.project_id, query)
     items = [
         _listed(ctx, source) | ({"hasProblem": True} if source.problem else {})
@@ -190,7 +197,9 @@ def knowledge_edit(
     ref: Ref,
     name: str | None = None,
     description: str | None = None,
-    tags: list[str] | None = None,
+    add_tags: list[str] | None = None,
+    remove_tags: list[str] | None = None,
+    tags: Annotated[list[str] | None, Field(description="Replaces all its tags.")] = None,
     language: str | None = None,
     top_k: int | None = None,
     similarity: float | None = None,
@@ -207,7 +216,11 @@ def knowledge_edit(
         is_global=is_global,
     )
     before = listing.get_source(ctx, ctx.project_id, ref)
-    after = editing.update_source(ctx, ctx.project_id, ref, changes)
+    retagging = given(add_tags=add_tags, remove_tags=remove_tags)
+    editing.update_sources(
+        ctx, ctx.project_id, editing.BulkChanges(refs=[ref], changes=changes, **retagging)
+    )
+    after = listing.get_source(ctx, ctx.project_id, ref)
     ctx.show("knowledge.detail", ref=ref)
     shown = (*_SETTINGS, *(["description"] if description else []))
     return Change(before.name, _listed(ctx, before, *shown), _listed(ctx, after, *shown))

@@ -99,6 +99,7 @@ def knowledge_syncs(ctx: ToolContext) -> list[dict[str, Any]]:
     """List the server's folders that are kept in step with the project, with any problems."""
     shown = ("folder", "checked_at", "problem", "file_count", "skipped_count", "held_count")
     return [
-        only(sync, *shown) | {"skipped": sync.skipped[:_SKIPS_SHOWN]}
+        only(sync, *shown, "outdated_count", "unconfirmed_count")
+        | {"skipped": sync.skipped[:_SKIPS_SHOWN], "outdated": sync.outdated[:_SKIPS_SHOWN]}
         for sync in list_syncs(ctx, ctx.project_id)
     ]

@@ -16,7 +16,7 @@ from citewell_core.web_pages.schemas import NewPage, PageReplacement, ScheduleCh
 Schedule = Annotated[str, Field(description="hourly, daily, weekly, never, or cron in UTC.")]
 Live = Annotated[bool, Field(description="Store nothing, and fetch it for every search.")]
 
-_QUEUED = "Queued. knowledge_ingestions tells how it ends."
+_QUEUED = "Queued. knowledge_ingestions tells how it ends; an unchanged page adds nothing there."
 _ACCEPTING = {
     ProblemKind.SHRUNK: "The shorter page replaces the stored content.",
     ProblemKind.GONE: "The source moves to the trash.",
@@ -80,11 +80,15 @@ def _refetch(ctx: ToolContext, ref: str, url: str | None = None) -> Change:
 
 
 @tool("knowledge", write=Write("Fetch a web page again", _refetch), available=may_edit)
-def knowledge_refetch(ctx: ToolContext, ref: Ref, url: str | None = None) -> dict[str, str]:
+async def knowledge_refetch(slow: SlowContext, ref: Ref, url: str | None = None) -> dict[str, str]:
     """Fetch a web page again now, from a new address if one is given."""
-    queued = pages.replace_page(ctx, ctx.project_id, ref, PageReplacement(url=url))
-    ctx.show("knowledge.detail", ref=ref)
-    return {"state": _QUEUED if queued.revision else "It is live, so always current."}
+
+    def replace(ctx: ToolContext) -> dict[str, str]:
+        queued = pages.replace_page(ctx, ctx.project_id, ref, PageReplacement(url=url))
+        ctx.show("knowledge.detail", ref=ref)
+        return {"state": _QUEUED if queued.revision else "It is live, so always current."}
+
+    return await slow.run(replace)
 
 
 @tool(

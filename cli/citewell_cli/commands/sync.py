@@ -6,7 +6,13 @@ from typing import Annotated
 import typer
 
 from citewell_cli.local import ProjectOption, UserOption, acting_locally, opened_for
-from citewell_cli.restrictions import OnlyDepartment, OnlyRole, OnlyUser, readers_named
+from citewell_cli.restrictions import (
+    OnlyDepartment,
+    OnlyRole,
+    OnlyUser,
+    readers_named,
+    tell_widening,
+)
 
 app = typer.Typer()
 
@@ -35,11 +41,16 @@ def sync(
     from citewell_cli.syncing import SyncCommand
     from citewell_cli.workers import workers_for
     from citewell_core.context import acting_as
+    from citewell_core.sources.access_preview import sources_in
+    from citewell_core.sources.schemas import normalise_folder
     from citewell_core.sync.syncs import NewSync, open_sync
 
     with opened_for(user) as (installation, user_id), workers_for(installation) as workers:
         with acting_as(installation, user_id) as ctx:
             readers = readers_named(ctx, only_user, only_role, only_department)
+            if readers:
+                root = normalise_folder(str(folder.resolve()))
+                tell_widening(ctx, project, sources_in(ctx, project, root), readers, root)
             opened = open_sync(
                 ctx, project, NewSync(folder=str(folder.absolute()), readers=readers)
             )

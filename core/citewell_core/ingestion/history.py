@@ -66,7 +66,7 @@ class IngestionView(Schema):
 def list_ingestions(ctx: Context, project_id: str, query: IngestionQuery) -> Page[IngestionView]:
     """Newest first, except that of the active ones, those that run come first."""
     require_project(ctx, project_id, ProjectRole.VIEWER)
-    rows = _visible(ctx, project_id)
+    rows = _visible(ctx, project_id).where(Revision.number > 0)
     if query.ref:
         rows = rows.where(Revision.source_ref == query.ref)
     if query.state:
@@ -147,7 +147,8 @@ def _require(
 
 
 def _view(ctx: Context, revision: Revision, source: Source, creator: str | None) -> IngestionView:
-    current = revision.number == source.revision
+    number = revision.number if revision.number > 0 else source.revision
+    current = number == source.revision
     sees_run = revision.run_id and ctx.actor.can(Permission.DAGSTER)
     return IngestionView(
         id=revision.id,
@@ -156,7 +157,7 @@ def _view(ctx: Context, revision: Revision, source: Source, creator: str | None)
         folder=source.folder,
         filename=revision.filename,
         url=revision.url,
-        revision=revision.number,
+        revision=number,
         size=revision.size,
         stage=revision.stage,
         progress=revision.progress,

@@ -15,6 +15,8 @@ from citewell_core.projects.records import Project
 from citewell_core.sources.records import Source, SourceState
 
 SOURCE_DELETED = "The source was deleted."
+UNCHANGED = "The page has not changed."
+OUTDATED = "Its file has changed but could not be read, so its earlier text is still searched."
 
 IS_OPEN = Revision.finished_at.is_(None)
 SOURCE_IS_GONE = or_(
@@ -119,4 +121,17 @@ def fail(db: Session, ref: str, reason: str, *which: ColumnElement[bool]) -> boo
         .where(~exists().where(Revision.source_ref == ref, IS_OPEN))
         .values(state=SourceState.FAILED)
     )
+    if ended:
+        note_outdated(db, ref, reason)
     return bool(ended)
+
+
+def note_outdated(db: Session, ref: str, reason: str) -> None:
+    """For a source that follows a file on disk: nobody may be watching when its ingestion fails."""
+    follows_a_file = Source.origin.is_not(None), Source.revision > 0
+    db.execute(
+        update(Source)
+        .filter_by(ref=ref)
+        .where(*follows_a_file)
+        .values(problem=f"{OUTDATED} {reason}")
+    )

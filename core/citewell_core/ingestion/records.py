@@ -32,6 +32,7 @@ class Revision(Record):
     id: Mapped[Id]
     source_ref: Mapped[str] = mapped_column(ForeignKey(Source.ref, ondelete="CASCADE"))
     number: Mapped[int]
+    """Below 0 once a page turned out unchanged. Such a row stays briefly, for those who wait."""
     content_hash: Mapped[str]
     size: Mapped[int] = mapped_column(BigInteger)
     filename: Mapped[str]

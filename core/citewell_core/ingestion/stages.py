@@ -169,6 +169,7 @@ class Stages:
             wants_description=self._summary is not None if is_rebuild else not same_text,
             page_count=self.document.page_count,
             warnings=list(self.document.warnings),
+            same_text=same_text,
         )
 
     @cached_property

@@ -22,6 +22,7 @@ from citewell_core.sources.derived import leave_tombstones
 from citewell_core.sources.records import Source, SourceState
 
 _BATCH = 200
+_FOLLOWED_FOR = timedelta(seconds=30)  # Until whoever waits for an ingestion has seen its end.
 _NOT_HELD = ~exists().where(Lease.subject == Source.ref)
 _UNSAVED_SECONDS = 3600  # A file is stored before its row is, so a young one may be in use.
 
@@ -126,11 +127,18 @@ def unindex(installation: Installation, doomed: Collection[Build]) -> None:
 
 def _drop_old_revisions(installation: Installation, db: Session, ref: str) -> None:
     kept = installation.settings_of(IngestionSettings).kept_revisions
-    published = select(Revision.id).where(
-        Revision.source_ref == ref, Revision.build_id.is_not(None)
+    own = Revision.source_ref == ref
+    published = select(Revision.id, Revision.content_hash).where(
+        own, Revision.build_id.is_not(None)
     )
-    old = db.scalars(published.order_by(Revision.number.desc()).offset(kept + 1)).all()
-    db.execute(delete(Revision).where(Revision.id.in_(old)))
+    newest_first = db.execute(published.order_by(Revision.number.desc())).all()
+    # The same file sent again and again must not push out the contents before it.
+    by_content: dict[str, str] = {}
+    for id_, content_hash in newest_first:
+        by_content.setdefault(content_hash, id_)
+    old = {id_ for id_, _ in newest_first[kept + 1 :]} - {*[*by_content.values()][: kept + 1]}
+    unchanged = own & (Revision.number < 0) & (Revision.finished_at < now() - _FOLLOWED_FOR)
+    db.execute(delete(Revision).where(Revision.id.in_(old) | unchanged))
     in_use = exists().where(Revision.build_id == Build.id)
     db.execute(delete(Build).filter_by(source_ref=ref, state=BuildState.KEPT).where(~in_use))
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from sqlalchemy import ColumnElement, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from citewell_core.database import now
 from citewell_core.ingestion.attempt import Attempt
 from citewell_core.ingestion.failures import IndexAway, Stopped
 from citewell_core.ingestion.indexing import relabel
-from citewell_core.ingestion.queue import lock_source
+from citewell_core.ingestion.queue import UNCHANGED, latest_revision, lock_source
 from citewell_core.ingestion.records import (
     Build,
     BuildState,
@@ -36,6 +36,7 @@ class Outcome:
     wants_description: bool  # From a chat model.
     page_count: int | None
     warnings: list[str]
+    same_text: bool  # As the build that searches see.
 
     def labels_for(self, source: Source) -> tuple[str, str]:
         """The description and language, of which the user's own come first."""
@@ -67,6 +68,9 @@ def switch(attempt: Attempt, outcome: Outcome) -> None:
         if is_staged:
             build.state = BuildState.STAGED
             return
+        if revision.finished_at is None:
+            revision = _to_publish(db, source, revision, outcome)
+            build.revision_id = revision.id
         activate(db, source, revision, build)
         _record(source, revision, outcome)
         if outcome.wants_description and _can_describe(installation, db, source):
@@ -94,6 +98,27 @@ def lock_index(db: Session, index_id: str) -> IndexState | None:
     """Orders switches against the change of the serving index."""
     touch = update(SearchIndex).filter_by(id=index_id).values(state=SearchIndex.state)
     return db.scalar(touch.returning(SearchIndex.state))
+
+
+def _to_publish(db: Session, source: Source, revision: Revision, outcome: Outcome) -> Revision:
+    """A page that turned out unchanged makes no revision: the build goes to the current one."""
+    if source.problem and latest_revision(db, source.ref) is revision:
+        source.problem = None
+    if not (revision.url and outcome.same_text):
+        return revision
+    same_page = {"source_ref": source.ref, "url": revision.url}
+    current = db.scalar(select(Revision).filter_by(**same_page, number=source.revision))
+    if current is None or current.content_hash != revision.content_hash:
+        return revision
+    # The fetches that failed meanwhile are settled, and no longer offer a retry.
+    failed = delete(Revision).filter_by(**same_page, stage=Stage.FAILED)
+    db.execute(failed.where(Revision.number.between(current.number, revision.number)))
+    lowest = db.scalar(select(func.min(Revision.number)).filter_by(source_ref=source.ref))
+    revision.number = min(lowest or 0, 0) - 1
+    revision.stage, revision.progress, revision.message = Stage.FINISHED, None, UNCHANGED
+    revision.finished_at = now()
+    current.run_id = revision.run_id
+    return current
 
 
 def _record(source: Source, revision: Revision, outcome: Outcome) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, Text, cast, func, or_, select
+from sqlalchemy import ColumnElement, Text, case, cast, func, or_, select
 from sqlalchemy.orm import Session
 
 from citewell_core.context import Context
@@ -80,20 +80,23 @@ def tagged(tag: str) -> ColumnElement[bool]:
 def _view(source: Source, restricted: bool, problem: str | None) -> SourceView:
     return SourceView(
         **{field: getattr(source, field) for field in _STORED_FIELDS},
-        problem=problem,
+        problem=problem or source.problem,
         restricted=restricted,
         has_page_images=has_page_images(source.filename or ""),
     )
 
 
 def _filters(query: SourceQuery) -> Iterator[ColumnElement[bool]]:
+    written = case((Source.description_by_user, Source.description), else_="")
+    description = Source.description if query.match_generated else written
     for word in query.q.split()[:20]:
-        columns = (Source.name, Source.folder, Source.description)
+        columns = (Source.name, Source.folder, description)
         yield or_(*(column.icontains(word, autoescape=True) for column in columns))
     if query.type:
         yield Source.type == query.type
     if query.with_problem:
-        yield Source.ref.in_(_PROBLEMS.with_only_columns(WebPage.source_ref))
+        pages = _PROBLEMS.with_only_columns(WebPage.source_ref)
+        yield or_(Source.problem.is_not(None), Source.ref.in_(pages))
     if query.tag:
         yield tagged(query.tag)
     if query.folder:

@@ -28,6 +28,7 @@ _SYSTEM_NAMES = {"__macosx", "$recycle.bin", "@eadir", "thumbs.db", "desktop.ini
 @dataclass
 class FolderContents:
     files: list[Path] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
     skipped: dict[Path, str] = field(default_factory=dict)  # With the reason for each.
     unreadable: dict[Path, str] = field(default_factory=dict)  # With the reason.
 
@@ -48,7 +49,9 @@ def files_in(folder: Path) -> FolderContents:
                 continue
             if reason:
                 contents.skipped[path] = reason
-            elif not path.is_dir():
+            elif path.is_dir():
+                contents.folders.append(path)
+            else:
                 contents.files.append(path)
         folders[:] = sorted(name for name in folders if Path(parent, name) not in contents.skipped)
     return contents
@@ -81,6 +84,7 @@ def ingest_path(
             is_done = is_searchable and not deserves_rereading(ctx.installation, latest)
             if is_done or latest.finished_at is None:
                 apply_details(ctx, source, details)
+                source.problem = None
                 return None if is_done else latest
         content.seek(0)
         return replace_file(ctx, project_id, ref, content, path.name, details, bulk=True)

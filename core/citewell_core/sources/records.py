@@ -44,6 +44,8 @@ class Source(Record):
     filename: Mapped[str | None]
     url: Mapped[str | None]
     live: Mapped[bool] = mapped_column(default=False)
+    problem: Mapped[str | None]
+    """Why the file at `origin` could not be read, while its earlier content is still searched."""
 
     description: Mapped[str] = mapped_column(default="")
     description_by_user: Mapped[bool] = mapped_column(default=False)
@@ -92,6 +94,8 @@ class Restriction(Record):
         ForeignKey(Source.ref, ondelete="CASCADE"), index=True
     )
     folder: Mapped[str | None]
+    unconfirmed: Mapped[bool] = mapped_column(default=False)
+    """A sync set it because it could not tell, and nobody has said yet whether it should stay."""
     readers: Mapped[list["Reader"]] = relationship(cascade="all, delete-orphan")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from pydantic import Field
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
@@ -25,11 +26,17 @@ class FolderReaders(ReaderChoice):
     folder: Folder
 
 
+class FolderLimit(FolderReaders):
+    inherited: bool = Field(
+        description="It came with the file from elsewhere, so the source's readers replace it."
+    )
+
+
 class SourceAccess(Schema):
     """A person must be a reader of the source itself and of every folder listed."""
 
     readers: list[str]
-    folders: list[FolderReaders]
+    folders: list[FolderLimit]
 
 
 def get_access(ctx: Context, project_id: str, ref: str) -> SourceAccess:
@@ -101,34 +108,6 @@ def check_readers(ctx: Context, readers: list[str]) -> None:
         )
 
 
-def move_source(db: Session, source: Source, folder: str) -> None:
-    """Moving a file never reveals it: it keeps the restrictions of the folders that it leaves."""
-    around = select(Restriction).where(
-        Restriction.project_id == source.project_id, over_folder(source.folder)
-    )
-    for left in db.scalars(around.where(~over_folder(folder))).all():
-        db.execute(delete(Restriction).filter_by(source_ref=source.ref, folder=left.folder))
-        kept = Restriction(project_id=left.project_id, source_ref=source.ref, folder=left.folder)
-        _add(db, kept, _principals(left))
-    source.folder = folder
-    catalogue_changed(db, source.project_id)
-
-
-def inherit_restrictions(db: Session, heir: Source, source: Source) -> bool:
-    """Hides `heir` from whoever may not read `source`. Tells whether that changed anything."""
-
-    def terms(of: Source) -> set[tuple[str | None, tuple[str, ...]]]:
-        found = db.scalars(select(Restriction).where(over_source(of)))
-        return {(restriction.folder, tuple(_principals(restriction))) for restriction in found}
-
-    lacking = terms(source) - terms(heir)
-    for folder, readers in lacking:
-        _add(
-            db, Restriction(project_id=heir.project_id, source_ref=heir.ref, folder=folder), readers
-        )
-    return bool(lacking)
-
-
 def _add(db: Session, restriction: Restriction, readers: Iterable[str]) -> None:
     restriction.readers = [Reader(principal=principal) for principal in set(readers)]
     if restriction.readers:
@@ -137,11 +116,16 @@ def _add(db: Session, restriction: Restriction, readers: Iterable[str]) -> None:
 
 
 def access_to(db: Session, source: Source) -> SourceAccess:
-    found = db.scalars(select(Restriction).where(over_source(source))).all()
-    return SourceAccess(
-        readers=[principal for own in found if not own.folder for principal in _principals(own)],
-        folders=[_folder_readers(restriction) for restriction in found if restriction.folder],
-    )
+    found = db.scalars(select(Restriction).where(over_source(source)).order_by(Restriction.id))
+    access = SourceAccess(readers=[], folders=[])
+    for restriction in found:
+        readers = _principals(restriction)
+        if not (restriction.folder or access.readers):
+            access.readers = readers
+        else:  # A sync can give a file the own restrictions of several others.
+            folder, inherited = restriction.folder or source.folder, bool(restriction.source_ref)
+            access.folders.append(FolderLimit(folder=folder, readers=readers, inherited=inherited))
+    return access
 
 
 def _folder_readers(restriction: Restriction) -> FolderReaders:

@@ -76,7 +76,7 @@ class SourceView(Schema):
     filename: str | None
     url: str | None
     live: bool
-    problem: str | None = Field(description="Why a web page could not be brought up to date.")
+    problem: str | None = Field(description="Why a page or synced file is not up to date.")
     restricted: bool
     has_page_images: bool
     revision: int
@@ -88,6 +88,9 @@ class SourceView(Schema):
 
 class SourceQuery(PagingOnRequest):
     q: ShortText = Field(default="", description="Words in the name, folder or description.")
+    match_generated: bool = Field(
+        default=True, description="Whether `q` also matches descriptions that nobody wrote."
+    )
     type: SourceType | None = None
     tag: Tag | None = None
     with_problem: bool = False

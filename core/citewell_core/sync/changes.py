@@ -11,9 +11,9 @@ from citewell_core.database import upsert
 from citewell_core.ingestion.queue import lock_source
 from citewell_core.ingestion.records import Revision
 from citewell_core.sources.editing import apply_changes, trash_source
+from citewell_core.sources.inheriting import move_source
 from citewell_core.sources.paths import origin_of
 from citewell_core.sources.records import Source, SourceState
-from citewell_core.sources.restrictions import move_source
 from citewell_core.sources.schemas import SourceChanges, normalise_folder
 from citewell_core.sources.uploads import accepted_filename
 from citewell_core.sync.records import SyncedFile

@@ -1,7 +1,7 @@
 """One pass over a folder. Each file has a transaction of its own, so a pass can stop anywhere."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import os
+from collections import Counter
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -14,31 +14,30 @@ from citewell_core.context import Context, acting_as
 from citewell_core.database import now
 from citewell_core.editing import assign
 from citewell_core.errors import CitewellError, Denied, Invalid, TooLarge
+from citewell_core.ingestion.queue import note_outdated
 from citewell_core.ingestion.records import Revision
 from citewell_core.ingestion.rereading import workers_reading
 from citewell_core.installation import Installation
 from citewell_core.locks import exclusive
 from citewell_core.refusals import as_refusal
 from citewell_core.sources.access import LISTED
-from citewell_core.sources.derived import RESTRICTED
+from citewell_core.sources.inheriting import ProjectLimits, extend_to_folder, inherit
 from citewell_core.sources.paths import ingest_path
 from citewell_core.sources.records import RestrictedTombstone, Source, SourceState
-from citewell_core.sources.restrictions import inherit_restrictions, restrict_source
 from citewell_core.sync.changes import remember, rename_source, settle_missing
 from citewell_core.sync.erased import by_path, is_erased
+from citewell_core.sync.folders import missing_folders, trace_folders
 from citewell_core.sync.records import Sync, SyncedFile
+from citewell_core.sync.renames import pair_by_content, pair_by_folder
 from citewell_core.sync.scan import Scan, SeenFile, scan_folder
-from citewell_core.sync.successors import Departed
+from citewell_core.sync.successors import NEWEST_HASH, Predecessors
 from citewell_core.sync.syncs import require_superuser
-from citewell_knowledge.parsers import extension_of
 
 MOST_REMOVED_UNASKED = 10
 _LEAST_FOR_A_SHARE = 3
 _SETTLE_SECONDS = 2
 _LISTED_SKIPS = 200
 _HEARTBEAT = timedelta(minutes=1)
-_JUST_GONE = timedelta(minutes=10)  # A file may be trashed while its successor is being written.
-_WAS_RESTRICTED = "its deleted source was restricted, so only superusers can read it for now"
 _DELETED_BY_HAND = "its source was deleted; it is added again when the file changes"
 
 
@@ -50,7 +49,8 @@ class Report:
     skipped: dict[str, str] = field(default_factory=dict)  # Path to reason.
     failed: dict[str, str] = field(default_factory=dict)
     held: list[Source] = field(default_factory=list)
-    restricted: dict[str, str] = field(default_factory=dict)  # Path to reason.
+    followed: dict[str, str] = field(default_factory=dict)  # Restricted folders, old to new.
+    hidden: list[str] = field(default_factory=list)  # Files and folders, as a precaution.
 
 
 def mirror(installation: Installation, sync: Sync, *, watching: bool) -> Report:
@@ -75,14 +75,13 @@ class _Pass:
         self._report = Report()
         prefix = sync.folder.rstrip("/") + "/"
         own = Revision.source_ref == Source.ref
-        newest = select(Revision.content_hash).where(own).order_by(Revision.number.desc()).limit(1)
         read_otherwise = Revision.unread_with != workers_reading(installation)
         is_behind = exists().where(
             own,
             (Revision.number > Source.revision)
             | ((Revision.number == Source.revision) & read_otherwise),
         )
-        in_folder = select(Source, newest.scalar_subquery(), is_behind).where(
+        in_folder = select(Source, NEWEST_HASH, is_behind).where(
             Source.project_id == sync.project_id,
             func.substr(Source.origin, 1, len(prefix)) == prefix,
         )
@@ -91,10 +90,18 @@ class _Pass:
             rows = ctx.db.execute(in_folder).all()
             files = ctx.db.scalars(select(SyncedFile).filter_by(sync_id=sync.id))
             self._known = {file.origin: file for file in files}
+            erased = select(SyncedFile.source_ref).filter_by(sync_id=sync.id)
+            tombstones = select(RestrictedTombstone.source_ref)
+            self._erased_restricted = set(ctx.db.scalars(erased.intersect(tombstones)))
+            self._limits = ProjectLimits(ctx.db, sync.project_id)
+            were_missing = select(Sync.missing_folders).filter_by(id=sync.id)
+            self._were_missing = set(ctx.db.scalar(were_missing) or ())
         self._sources = {str(source.origin): source for source, _, _ in rows}
         self._hashes = {source.ref: content_hash for source, content_hash, _ in rows}
         self._behind = {source.ref for source, _, is_behind in rows if is_behind}
-        self._departed = Departed()
+        self._missing: dict[str, Source] = {}
+        self._predecessors = Predecessors(installation, sync, self._limits)
+        self._is_waiting_for_writers = False
 
     def run(self) -> Report:
         scan = scan_folder(Path(self._sync.folder))
@@ -102,17 +109,19 @@ class _Pass:
         report = self._report
         report.skipped, report.failed = dict(scan.skipped), dict(scan.unreadable)
         mirrored = sum(map(self._is_mirrored, self._sources.values()))
-        missing = {origin: s for origin, s in self._sources.items() if scan.lacks(origin)}
-        renamed = set(self._follow_renames(scan, missing))
-        self._note_departed(missing)
+        self._missing = {origin: s for origin, s in self._sources.items() if scan.lacks(origin)}
+        renamed = self._follow_renames(scan)
+        self._note_predecessors(scan)
         for origin, file in scan.files.items():
-            is_being_written = self._watching and file.age_seconds < _SETTLE_SECONDS
             if origin in renamed:
                 self._queue(origin, file, "renamed")
-            elif not is_being_written:
+            elif self._watching and file.age_seconds < _SETTLE_SECONDS:
+                self._is_waiting_for_writers |= origin not in self._sources
+            else:
                 self._take_in(origin, file)
-        self._remove(list(filter(self._is_mirrored, missing.values())), mirrored)
-        self._forget_departed(scan)
+        self._remove(list(filter(self._is_mirrored, self._missing.values())), mirrored)
+        if not (report.held or self._is_waiting_for_writers):  # They may yet turn up.
+            self._forget_departed(scan)
         self._record_outcome(scan)
         return report
 
@@ -125,43 +134,75 @@ class _Pass:
         known = self._known.get(str(source.origin))
         return source.state in LISTED and not (known and known.stamp is None)
 
-    def _follow_renames(self, scan: Scan, missing: dict[str, Source]) -> Iterator[str]:
-        """A new file with the content and type of a missing one is that file."""
-        by_content: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-        for origin, source in missing.items():
-            by_content[self._hashes[source.ref], extension_of(origin)].append(origin)
-        types = {extension for _, extension in by_content}
-        for origin, file in scan.files.items():
-            if origin in self._sources or extension_of(origin) not in types:
-                continue
-            known = self._known.get(origin)
-            if known and known.stamp == file.stamp:
-                continue
-            if file.content_hash and (alike := by_content[file.content_hash, extension_of(origin)]):
-                before = max(alike, key=lambda old: PurePath(old).name == file.path.name)
-                alike.remove(before)
-                source = missing.pop(before)
-                with self._acting() as ctx:
-                    rename_source(ctx, source.ref, file.path)
-                self._sources[origin] = self._sources.pop(before)
-                yield origin
-
-    def _note_departed(self, missing: dict[str, Source]) -> None:
-        just_gone = {
-            origin: source
-            for origin, source in missing.items()
-            if self._is_mirrored(source)
-            or (source.removed_at and now() - source.removed_at < _JUST_GONE)
+    def _follow_renames(self, scan: Scan) -> set[str]:
+        """Returns the new paths that are to be queued as renamed."""
+        new = {
+            origin: file
+            for origin, file in scan.files.items()
+            if origin not in self._sources
+            and not (origin in self._known and self._known[origin].stamp == file.stamp)
         }
-        if not just_gone:
+        from_elsewhere = {
+            origin: source
+            for origin, file in new.items()
+            for source in self._predecessors.originals_of(file)
+            if source.origin and not os.path.lexists(source.origin)
+        }
+        hashes = {origin: self._hashes[source.ref] for origin, source in self._missing.items()}
+        pairs = pair_by_content(hashes, new)
+        arrived = {origin: self._missing.pop(before) for origin, before in pairs.items()}
+        self._follow_folders(scan, from_elsewhere | arrived)
+        edited = pair_by_folder(self._missing, new.keys() - pairs, self._report.followed)
+        for origin, before in edited.items():
+            if self._missing.pop(before, None):
+                pairs[origin] = before
+        return {origin for origin in pairs if self._rename(pairs[origin], origin, new[origin])}
+
+    def _follow_folders(self, scan: Scan, arrived: dict[str, Source]) -> None:
+        just_gone = set(missing_folders(self._limits, self._sync, scan)) - self._were_missing
+        if not (self._sources or self._sync.checked_at):  # No pass has seen them on disk.
+            just_gone.clear()
+        if not (arrived or just_gone):
             return
-        with self._installation.transaction() as db:
-            in_project = select(Source.ref).filter_by(project_id=self._sync.project_id)
-            restricted = set(db.scalars(in_project.where(RESTRICTED)))
-        for origin, source in just_gone.items():
-            if source.ref in restricted:
-                known = self._known.get(origin)
-                self._departed.add(source, known.inode if known else None, self._hashes[source.ref])
+        placed = {origin: s for origin, s in self._sources.items() if origin in scan.files}
+        lost = [*filter(self._is_mirrored, self._missing.values())]
+        moves = trace_folders(self._limits, self._sync, scan, placed | arrived, lost, just_gone)
+        self._report.followed = moves.renamed
+        for limit in moves.untraced:
+            self._predecessors.add_missing_folder(limit)
+        with self._acting() as ctx:
+            for limit in moves.limits:
+                if extend_to_folder(ctx.db, self._sync.project_id, limit) and limit.unconfirmed:
+                    self._report.hidden.append(str(limit.folder))
+
+    def _rename(self, before: str, origin: str, file: SeenFile) -> bool:
+        """False for a source that a person deleted: it follows its file, but stays in the trash."""
+        source = self._sources[origin] = self._sources.pop(before)
+        known = self._known.get(before)
+        with self._acting() as ctx:
+            rename_source(ctx, source.ref, file.path)
+            if not (known and known.stamp and source.state is SourceState.TRASHED):
+                return True
+            self._known[origin] = SyncedFile(
+                sync_id=known.sync_id,
+                origin=origin,
+                stamp=known.stamp,
+                content_hash=known.content_hash,
+                source_ref=source.ref,
+            )
+            remember(ctx.db, self._known[origin])
+        return False
+
+    def _note_predecessors(self, scan: Scan) -> None:
+        for origin, source in self._missing.items():
+            self._predecessors.add_missing(source, self._known.get(origin))
+        for origin, known in self._known.items():
+            if known.source_ref not in self._erased_restricted:
+                continue
+            if origin in scan.files:
+                self._predecessors.add_erased(origin, is_gone=False)
+            elif known.stamp and scan.lacks(origin):
+                self._predecessors.add_erased(origin, is_gone=True)
 
     def _take_in(self, origin: str, file: SeenFile) -> None:
         known, source = self._known.get(origin), self._sources.get(origin)
@@ -176,6 +217,8 @@ class _Pass:
             self._report.failed[origin] = known.problem
         elif source is None or source.state is SourceState.TRASHED:
             self._report.skipped[origin] = _DELETED_BY_HAND
+        elif source.problem:
+            self._report.failed[origin] = source.problem
         elif source.state is SourceState.FAILED:
             self._report.failed[origin] = "Its ingestion failed. The history says why."
         else:
@@ -193,16 +236,25 @@ class _Pass:
 
     def _queue(self, origin: str, file: SeenFile, change: str) -> None:
         seen = SyncedFile(sync_id=self._sync.id, origin=origin, stamp=file.stamp, inode=file.inode)
-        alike = self._departed.resembled_by(origin, file, is_new=origin not in self._sources)
+        before = self._sources.get(origin)
+        is_news = before is None or (
+            change != "renamed" and file.content_hash != self._hashes[before.ref]
+        )
+        limits = self._predecessors.limits_for(origin, file, is_new=not before) if is_news else []
         try:
             with self._acting() as ctx:
                 revision = ingest_path(ctx, self._sync.project_id, file.path)
                 own = select(Source).filter_by(project_id=self._sync.project_id, origin=origin)
                 if source := ctx.db.scalar(own):
                     seen.source_ref = source.ref
-                    self._keep_hidden(ctx, source, alike)
+                    if limits and inherit(ctx.db, source, limits):
+                        self._report.hidden.append(origin)
                 seen.content_hash = revision.content_hash if revision else file.content_hash
                 remember(ctx.db, seen)
+                if (known := self._known.get(origin)) and is_erased(known):
+                    ctx.db.execute(
+                        delete(SyncedFile).filter_by(sync_id=known.sync_id, origin=known.origin)
+                    )
         except Exception as error:
             refusal = as_refusal(error)
             if not isinstance(refusal, Invalid | TooLarge):  # Not this file's fault.
@@ -210,6 +262,8 @@ class _Pass:
             seen.problem = self._report.failed[origin] = str(refusal)
             with self._installation.transaction() as db:
                 remember(db, seen)
+                if before:
+                    note_outdated(db, before.ref, seen.problem)
             return
         if revision:
             self._report.queued[revision.id] = origin
@@ -217,18 +271,6 @@ class _Pass:
             self._report.counts[change] += 1
         else:
             self._report.unchanged += 1
-
-    def _keep_hidden(self, ctx: Context, heir: Source, departed: list[Source]) -> None:
-        origin = str(heir.origin)
-        known = None if origin in self._sources else self._known.get(origin)
-        if known and known.source_ref and ctx.db.get(RestrictedTombstone, known.source_ref):
-            restrict_source(ctx, heir, [f"user:{ctx.actor.id}"])
-            self._report.restricted[origin] = _WAS_RESTRICTED
-        for source in departed:
-            if inherit_restrictions(ctx.db, heir, source):
-                self._report.restricted[origin] = (
-                    f"it may be {source.origin} under a new name, so it has the same readers"
-                )
 
     def _remove(self, gone: list[Source], mirrored: int) -> None:
         if is_too_many(len(gone), mirrored):
@@ -243,6 +285,10 @@ class _Pass:
         with self._installation.transaction() as db:
             for origin in filter(scan.lacks, self._known.keys() - self._sources.keys()):
                 db.execute(delete(SyncedFile).filter_by(sync_id=self._sync.id, origin=origin))
+            for origin, source in self._missing.items():
+                known = self._known.get(origin)
+                if source.state not in LISTED and known and known.stamp:
+                    remember(db, SyncedFile(sync_id=self._sync.id, origin=origin))
 
     def _record_outcome(self, scan: Scan) -> None:
         left_out = {**self._report.failed, **self._report.skipped}
@@ -258,6 +304,8 @@ class _Pass:
             "skipped": listed,
             "held_refs": sorted(source.ref for source in self._report.held),
         }
+        if not self._is_waiting_for_writers:
+            outcome["missing_folders"] = missing_folders(self._limits, self._sync, scan)
         _record(self._installation, self._sync.id, outcome)
 
 

@@ -31,6 +31,8 @@ class Sync(Record):
     skipped: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
     held_refs: Mapped[list[str]] = mapped_column(default=list)
     """Sources whose files are gone, but too many to remove unasked."""
+    missing_folders: Mapped[list[str]] = mapped_column(default=list)
+    """Restricted folders that the last pass did not find, so that each is looked for only once."""
 
 
 class SyncedFile(Record):

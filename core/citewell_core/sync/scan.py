@@ -32,6 +32,7 @@ class Scan:
     """Everything goes by its origin, which is its full path."""
 
     files: dict[str, SeenFile] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # With the reason for each.
     unreadable: dict[str, str] = field(default_factory=dict)
 
@@ -48,6 +49,7 @@ def scan_folder(root: Path) -> Scan:
     if reason := contents.unreadable.get(root):
         raise Invalid(f"The folder {root} cannot be read: {reason}. Nothing was removed.")
     scan = Scan(
+        folders=[storable(str(path)) for path in contents.folders],
         skipped={storable(str(path)): why for path, why in contents.skipped.items()},
         unreadable={storable(str(path)): why for path, why in contents.unreadable.items()},
     )

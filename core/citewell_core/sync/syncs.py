@@ -12,9 +12,11 @@ from citewell_core.ingestion.queue import wake_workers
 from citewell_core.projects.access import require_project
 from citewell_core.projects.records import ProjectRole
 from citewell_core.schema import Schema, ShortText
+from citewell_core.sources.access import LISTED, inside
 from citewell_core.sources.records import Source
 from citewell_core.sources.restrictions import FolderReaders, restrict_folder
-from citewell_core.sources.schemas import Readers
+from citewell_core.sources.schemas import Readers, normalise_folder
+from citewell_core.sources.unconfirmed import list_unconfirmed
 from citewell_core.sources.uploads import storable
 from citewell_core.sync.changes import settle_missing
 from citewell_core.sync.records import Sync
@@ -48,6 +50,9 @@ class SyncView(Schema):
     skipped: list[SkippedFile] = Field(description="The first 200.")
     held_count: int = Field(description="Sources whose files are gone, too many to remove unasked.")
     held_names: list[str] = Field(description="The first 50.")
+    outdated_count: int = Field(description="Sources whose changed files could not be read.")
+    outdated: list[SkippedFile] = Field(description="The first 50.")
+    unconfirmed_count: int = Field(description="Files and folders hidden until someone answers.")
 
 
 def require_superuser(ctx: Context) -> None:
@@ -74,14 +79,14 @@ def save_sync(ctx: Context, project_id: str, details: NewSync) -> SyncView:
     sync = open_sync(ctx, project_id, details)
     sync.saved = True
     wake_workers(ctx.installation, ctx.db)
-    return _view(ctx, sync)
+    return view_sync(ctx, sync)
 
 
 def list_syncs(ctx: Context, project_id: str) -> list[SyncView]:
     require_superuser(ctx)
     require_project(ctx, project_id, ProjectRole.VIEWER)
     saved = select(Sync).filter_by(project_id=project_id, saved=True).order_by(Sync.folder)
-    return [_view(ctx, sync) for sync in ctx.db.scalars(saved)]
+    return [view_sync(ctx, sync) for sync in ctx.db.scalars(saved)]
 
 
 def stop_sync(ctx: Context, project_id: str, sync_id: str) -> None:
@@ -98,7 +103,7 @@ def decide_held(ctx: Context, project_id: str, sync_id: str, decision: HeldDecis
         some = select(Source).where(Source.ref.in_(refs[start : start + _REFS_PER_QUERY]))
         settle_missing(ctx, sync.id, ctx.db.scalars(some).all(), remove=decision.remove)
     sync.held_refs = []
-    return _view(ctx, sync)
+    return view_sync(ctx, sync)
 
 
 def _existing_folder(text: str) -> Path:
@@ -124,8 +129,12 @@ def _require_sync(ctx: Context, project_id: str, sync_id: str) -> Sync:
     return sync
 
 
-def _view(ctx: Context, sync: Sync) -> SyncView:
+def view_sync(ctx: Context, sync: Sync) -> SyncView:
     names = select(Source.name).where(Source.ref.in_(sync.held_refs[:_NAMED_HELD]))
+    root = normalise_folder(sync.folder)
+    mirrored = Source.project_id == sync.project_id, inside(root), Source.state.in_(LISTED)
+    troubled = select(Source.origin, Source.problem).where(*mirrored, Source.problem != "")
+    outdated = ctx.db.execute(troubled.order_by(Source.origin)).all()
     return SyncView(
         id=sync.id,
         folder=sync.folder,
@@ -136,4 +145,10 @@ def _view(ctx: Context, sync: Sync) -> SyncView:
         skipped=[SkippedFile(**entry) for entry in sync.skipped],
         held_count=len(sync.held_refs),
         held_names=sorted(ctx.db.scalars(names)),
+        outdated_count=len(outdated),
+        outdated=[
+            SkippedFile(path=str(origin).removeprefix(root), reason=str(problem))
+            for origin, problem in outdated[:_NAMED_HELD]
+        ],
+        unconfirmed_count=list_unconfirmed(ctx, sync.project_id, root).count,
     )

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from citewell_core.database import now
 from citewell_core.fetching.errors import FetchFailed
 from citewell_core.files import Original, open_original, store_original
-from citewell_core.ingestion.queue import lock_source
+from citewell_core.ingestion.queue import latest_revision, lock_source
 from citewell_core.ingestion.records import Revision
 from citewell_core.installation import Installation
 from citewell_core.sources.records import Source
@@ -55,13 +55,21 @@ def fetch_revision(installation: Installation, revision_id: str) -> None:
         name_after_title(db, source.ref, fetched.title)
 
 
-def fetch_page(installation: Installation, source: Source, url: str) -> Fetched:
-    """Stores the page only if its text differs. Raises `FetchFailed` if it must not be used."""
+def fetch_page(
+    installation: Installation, source: Source, url: str, *, keep_restored: bool = False
+) -> Fetched:
+    """Stores the page only if its text differs. Raises `FetchFailed` if it must not be used.
+
+    `keep_restored` compares with the text that was last fetched, so that an earlier revision that
+    someone restored stays until the page changes again.
+    """
     with installation.transaction() as db:
         page = db.get_one(WebPage, source.ref)
-        current = db.scalar(
-            select(Revision).filter_by(source_ref=source.ref, number=source.revision, url=url)
-        )
+        published = select(Revision).filter_by(source_ref=source.ref, url=url)
+        published = published.where(Revision.build_id.is_not(None))
+        current = db.scalar(published.filter_by(number=source.revision))
+        if current and keep_restored and latest_revision(db, source.ref) is current:
+            current = db.scalar(published.filter_by(content_hash=page.validated_hash)) or current
     is_vouched_for = current is not None and current.content_hash == page.validated_hash
     known = Validators(page.etag, page.last_modified) if is_vouched_for else Validators()
     answer = download(installation, url, known)

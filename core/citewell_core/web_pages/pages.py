@@ -1,6 +1,6 @@
 """Adds and replaces web pages, sets their schedules, and settles their problems.
 
-Nothing here fetches a page: a worker does, so that a failure is a failed ingestion like any other.
+A stored page is fetched by a worker, so that a failure is a failed ingestion like any other.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from citewell_core.sources.catalogue import catalogue_changed
 from citewell_core.sources.editing import trash_source
 from citewell_core.sources.records import Source, SourceState, SourceType
 from citewell_core.sources.uploads import apply_details, create_source
-from citewell_core.web_pages.download import filename_for
+from citewell_core.web_pages.download import Validators, download, filename_for, read_html
 from citewell_core.web_pages.live import try_out
 from citewell_core.web_pages.problems import clear_problem
 from citewell_core.web_pages.records import ProblemKind, WebPage
@@ -56,10 +56,14 @@ def replace_page(ctx: Context, project_id: str, ref: str, details: PageReplaceme
     source, page = require_page(ctx, project_id, ref, ProjectRole.EDITOR)
     url = details.url or str(source.url)
     refuse_private(ctx.installation, url)
+    live = source.live if details.live is None else details.live
+    if live and (url != source.url or not source.live):
+        # No ingestion follows that could fail, and what the source had is about to be dropped.
+        read_html(ctx.installation, download(ctx.installation, url, Validators()).html or b"")
     apply_details(ctx, source, details)
     if details.schedule:
         _reschedule(page, details.schedule)
-    return _take_in(ctx, source, url, live=source.live if details.live is None else details.live)
+    return _take_in(ctx, source, url, live=live)
 
 
 def ingest_url(
@@ -93,6 +97,7 @@ def accept_change(ctx: Context, project_id: str, ref: str) -> WebPageView:
     elif page.held_html:
         original = store_original(ctx.installation, ref, BytesIO(page.held_html))
         enqueue(ctx, source, original, filename_for(str(source.url)), url=source.url)
+        page.validated_hash, page.etag, page.last_modified = original.hash, None, None
     else:
         _reschedule(page, NEVER)
     clear_problem(page)

@@ -29,7 +29,7 @@ class WebPage(Record):
     etag: Mapped[str | None]
     last_modified: Mapped[str | None]
     validated_hash: Mapped[str | None]
-    """The stored content that the two above vouch for. They are sent only while it is current."""
+    """The stored content that the two above vouch for. They are sent only while it is kept."""
 
     problem: Mapped[str | None]
     problem_kind: Mapped[ProblemKind | None]

@@ -76,7 +76,7 @@ def _claim(installation: Installation) -> Source | None:
 
 def _refetch(installation: Installation, source: Source) -> Outcome:
     try:
-        fetched = fetch_page(installation, source, str(source.url))
+        fetched = fetch_page(installation, source, str(source.url), keep_restored=True)
     except FetchFailed as failure:
         with installation.transaction() as db:
             if _is_untouched(db, source):

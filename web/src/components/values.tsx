@@ -2,6 +2,8 @@ import { Anchor, Badge, Code, Group, Table, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { humanize } from "@/lib/format";
+import { withProject } from "@/shell/places";
+import { useSession } from "@/shell/session";
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -50,10 +52,17 @@ export function Tags({ values }: { values: string[] }) {
 
 /** A row's name, with a quieter second line. */
 export function Named(props: { name: ReactNode; note?: ReactNode; to?: string }) {
+  const { project } = useSession();
   return (
     <div style={{ overflowWrap: "anywhere", minWidth: "7rem" }}>
       {props.to ? (
-        <Anchor component={Link} to={props.to} size="sm" fw={550} c="inherit">
+        <Anchor
+          component={Link}
+          to={withProject(props.to, project?.id)}
+          size="sm"
+          fw={550}
+          c="inherit"
+        >
           {props.name}
         </Anchor>
       ) : (

@@ -2,14 +2,23 @@ import { Box, Burger, Drawer, Group } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { ModalsProvider } from "@mantine/modals";
 import { Lock } from "lucide-react";
-import { matchPath, Outlet, ScrollRestoration, useLocation, useNavigation } from "react-router";
+import { useEffect } from "react";
+import {
+  matchPath,
+  Outlet,
+  ScrollRestoration,
+  useLocation,
+  useNavigate,
+  useNavigation,
+} from "react-router";
 import { DocumentTitle } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { Brand } from "./Brand";
 import { pages } from "./features";
 import classes from "./frame.module.css";
 import { Navigation } from "./Navigation";
-import { NoProject, ProjectSwitcher } from "./ProjectSwitcher";
+import { withProject } from "./places";
+import { NoProject, ProjectSwitcher, RefusedProject } from "./ProjectSwitcher";
 import { useSession } from "./session";
 import { Slot } from "./Slot";
 import { ThemeSwitch, UserMenu } from "./UserMenu";
@@ -17,6 +26,9 @@ import { ThemeSwitch, UserMenu } from "./UserMenu";
 export function Frame() {
   const [menuOpen, menu] = useDisclosure();
   const opening = useNavigation().state === "loading";
+  // The assistant would work in another project than the link meant.
+  const { isRefused } = useSession();
+  useProjectInAddress(opening);
 
   return (
     <ModalsProvider>
@@ -46,18 +58,31 @@ export function Frame() {
             <Box flex={1} miw={0}>
               <ProjectSwitcher />
             </Box>
-            <Slot name="topBar" />
+            {!isRefused && <Slot name="topBar" />}
             <ThemeSwitch />
             <UserMenu />
           </Group>
           <main id="main" tabIndex={-1} className={classes.main} aria-busy={opening}>
-            <OpenPage />
+            {isRefused ? <RefusedProject /> : <OpenPage />}
           </main>
         </div>
-        <Slot name="aside" />
+        {!isRefused && <Slot name="aside" />}
       </div>
     </ModalsProvider>
   );
+}
+
+/** So that a copied address, or a bookmark, opens this project too. */
+function useProjectInAddress(opening: boolean) {
+  const projectId = useSession().project?.id;
+  const { key, state } = useLocation();
+  const navigate = useNavigate();
+  useEffect(() => {
+    const address = location.pathname + location.search + location.hash;
+    const whole = withProject(address, projectId);
+    if (opening || whole === address) return;
+    void navigate(whole, { replace: true, state, preventScrollReset: true });
+  }, [key, state, opening, projectId, navigate]);
 }
 
 function OpenPage() {

@@ -1,6 +1,7 @@
 import { Button, Menu } from "@mantine/core";
-import { Check, ChevronsUpDown, FolderKanban, Settings2 } from "lucide-react";
+import { Check, ChevronsUpDown, FolderKanban, Lock, Settings2 } from "lucide-react";
 import { Link, useLocation } from "react-router";
+import { DocumentTitle } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { withQuery } from "./places";
 import { useMenus } from "./Navigation";
@@ -46,12 +47,23 @@ export function ProjectSwitcher() {
   );
 }
 
-export function NoProject() {
-  const toProjects = (
-    <Button component={Link} to="/projects" variant="default">
-      All projects
-    </Button>
+const toProjects = (
+  <Button component={Link} to="/projects" variant="default">
+    All projects
+  </Button>
+);
+
+export function RefusedProject() {
+  return (
+    <Empty icon={Lock} title="You cannot open this project" action={toProjects}>
+      <DocumentTitle title="No access" />
+      You are not a member of the project in this link, or it does not exist. Ask its owner to add
+      you.
+    </Empty>
   );
+}
+
+export function NoProject() {
   return (
     <Empty icon={FolderKanban} title="You are in no project yet" action={toProjects}>
       Ask a project's owner to add you.

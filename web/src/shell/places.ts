@@ -8,6 +8,15 @@ export function withQuery(path: string, query: Record<string, string | number | 
   return text ? `${path}?${text}` : path;
 }
 
+/** A link to a project's page says which project, so that it opens the same for whoever gets it. */
+export function withProject(address: string, projectId?: string) {
+  const url = new URL(address, location.origin);
+  const isInProject = pages.find(({ path }) => matchPath(path, url.pathname))?.inProject;
+  if (!projectId || !isInProject || url.searchParams.get("project")) return address;
+  url.searchParams.set("project", projectId);
+  return url.pathname + url.search + url.hash;
+}
+
 export function placeAt(pathname: string) {
   for (const { path, places } of pages) {
     const match = matchPath(path, pathname);

@@ -7,6 +7,8 @@ import { withQuery } from "./places";
 interface Session {
   me: Schemas["Me"];
   project?: Schemas["ProjectView"];
+  /** The address names a project that this user cannot enter. */
+  isRefused: boolean;
   /** For showing and hiding only: the server decides. */
   can: (permission: Schemas["Permission"]) => boolean;
 }
@@ -38,10 +40,10 @@ export function SignedIn({ children }: { children: ReactNode }) {
 }
 
 function WithSession({ me, children }: { me: Schemas["Me"]; children: ReactNode }) {
-  const project = useOpenProject(me.projects);
+  const { project, isRefused } = useOpenProject(me.projects);
   const session = useMemo<Session>(
-    () => ({ me, project, can: (code) => me.permissions.includes(code) }),
-    [me, project],
+    () => ({ me, project, isRefused, can: (code) => me.permissions.includes(code) }),
+    [me, project, isRefused],
   );
   return <SessionContext value={session}>{children}</SessionContext>;
 }
@@ -50,15 +52,15 @@ function WithSession({ me, children }: { me: Schemas["Me"]; children: ReactNode 
 function useOpenProject(projects: Schemas["ProjectView"][]) {
   const named = useSearchParams()[0].get("project");
   const [id, setId] = useState(
-    named ?? sessionStorage.getItem("project") ?? localStorage.getItem("project"),
+    sessionStorage.getItem("project") ?? localStorage.getItem("project"),
   );
-  if (named && named !== id) setId(named);
-  const project = projects.find((one) => one.id === id) ?? projects[0];
+  const last = projects.find((one) => one.id === id) ?? projects[0];
+  const project = named ? projects.find((one) => one.id === named) : last;
+  if (project && project.id !== id) setId(project.id);
   useEffect(() => {
-    for (const storage of [sessionStorage, localStorage])
-      storage.setItem("project", project?.id ?? "");
-  }, [project?.id]);
-  return project;
+    for (const storage of [sessionStorage, localStorage]) storage.setItem("project", id ?? "");
+  }, [id]);
+  return { project, isRefused: Boolean(named) && !project };
 }
 
 /** Changing who is signed in loads the app afresh, so nothing of the last person's stays. */

@@ -6,6 +6,7 @@ import { PickFiles } from "@/components/PickFiles";
 import { Empty } from "@/components/states";
 import { useProject } from "@/shell/session";
 import { FolderInput } from "./actions";
+import { chosenReaders, type Audience } from "./audience";
 import { ReadersInput } from "./ReadersInput";
 import { addFiles } from "./uploads";
 
@@ -57,21 +58,22 @@ export function AddFiles({ into }: { into?: string }) {
 }
 
 function addRestricted(projectId: string, into = "/") {
+  const audience: Audience = { everyone: false, readers: [] };
   openForm({
     title: "Add for chosen people",
-    initial: { files: [] as File[], readers: [] as string[], into },
+    initial: { files: [] as File[], audience, into },
     fields: (field) => (
       <>
         <FileInput label="Files" placeholder="Choose files" multiple required {...field("files")} />
-        <ReadersInput required {...field("readers")} />
+        <ReadersInput {...field("audience")} />
         <FolderInput {...field("into")} />
       </>
     ),
     submitLabel: "Add",
-    submit: async ({ files, ...options }) => {
-      if (files.length === 0) throw new Error("Choose at least one file.");
-      if (options.readers.length === 0) throw new Error("Choose who may see them.");
-      addFiles(projectId, files, options);
+    submit: async (values) => {
+      if (values.files.length === 0) throw new Error("Choose at least one file.");
+      const readers = await chosenReaders(projectId, values.audience);
+      addFiles(projectId, values.files, { into: values.into, readers });
     },
   });
 }

@@ -3,8 +3,10 @@ import { Bot, BotOff, Lock, Tag, Trash2 } from "lucide-react";
 import { act } from "@/api/actions";
 import { ActionButton } from "@/components/ActionButton";
 import { ActionMenu } from "@/components/ActionMenu";
+import { notifyFailed } from "@/lib/notify";
 import { useProject } from "@/shell/session";
-import { deleteSources, restrictSources, tagSources, updateSources } from "./actions";
+import { restrictSources } from "./access";
+import { deleteSources, tagSources, updateSources } from "./actions";
 
 interface Props {
   refs: string[];
@@ -45,7 +47,7 @@ export function BulkActions({ refs, total, selectAll, clear }: Props) {
         <Button
           {...small}
           leftSection={<Lock size={14} />}
-          onClick={() => restrictSources(projectId, refs)}
+          onClick={() => restrictSources(projectId, refs).catch(notifyFailed)}
         >
           Set access
         </Button>
@@ -59,7 +61,7 @@ export function BulkActions({ refs, total, selectAll, clear }: Props) {
         <ActionMenu
           name="the selection"
           actions={[
-            { label: "Set tags", icon: Tag, run: () => tagSources(projectId, refs) },
+            { label: "Add or remove tags", icon: Tag, run: () => tagSources(projectId, refs) },
             { label: "Offer to every agent", icon: Bot, run: () => offer(true) },
             { label: "Offer only where named", icon: BotOff, run: () => offer(false) },
           ]}

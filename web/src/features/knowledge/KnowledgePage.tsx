@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Button, Checkbox, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { FileText, FolderLock, Globe, Lock, Settings2, Trash2 } from "lucide-react";
 import { useState } from "react";
@@ -10,18 +10,21 @@ import { Page } from "@/components/Page";
 import { Named, Status, Tags, Time } from "@/components/values";
 import { count } from "@/lib/format";
 import { notifyFailed } from "@/lib/notify";
+import { useUrlState } from "@/lib/useUrlState";
 import { useProject } from "@/shell/session";
 import { Slot } from "@/shell/Slot";
-import { deleteSources, restrictFolder, useFolders } from "./actions";
+import { restrictFolder } from "./access";
+import { deleteSources, useFolders } from "./actions";
 import { AddFiles, NoSources } from "./AddFiles";
 import { BulkActions } from "./BulkActions";
 import { describeSize } from "./describe";
 import { FOLLOWS_INGESTIONS, useActiveIngestions, StageOf } from "./progress";
 
 type Source = Schemas["SourceView"];
-type Filters = { q: string; folder: string; tag: string };
+type Filters = { q: string; folder: string; tag: string; generated: string };
 
-async function listSources(projectId: string, query: Partial<Filters>) {
+async function listSources(projectId: string, { generated, ...filters }: Partial<Filters>) {
+  const query = { ...filters, matchGenerated: Boolean(generated) };
   const { data = [], response } = await api.GET("/project/{projectId}/knowledgeSpecifications", {
     params: { path: { projectId }, query },
   });
@@ -31,7 +34,7 @@ async function listSources(projectId: string, query: Partial<Filters>) {
 export default function KnowledgePage() {
   const { projectId, canEdit } = useProject();
   const navigate = useNavigate();
-  const list = useList<Filters>("q", "folder", "tag");
+  const list = useList<Filters>("q", "folder", "tag", "generated");
   const sources = useQuery({
     queryKey: ["sources", projectId, list.query],
     queryFn: () => listSources(projectId, list.query),
@@ -104,9 +107,10 @@ function useSelection(filter: string) {
 function Toolbar({ folder }: { folder?: string }) {
   const { projectId, canEdit } = useProject();
   const folders = useFolders();
+  const [params, change] = useUrlState();
   return (
     <>
-      <TextFilter name="q" label="Filter by name or description" />
+      <TextFilter name="q" label="Filter by name" />
       <TextFilter name="tag" label="Tag" narrow />
       {(folders.length > 0 || folder) && (
         <ChoiceFilter name="folder" label="Folder" data={folders} />
@@ -119,6 +123,15 @@ function Toolbar({ folder }: { folder?: string }) {
         >
           Folder access
         </Button>
+      )}
+      {(params.has("q") || params.has("generated")) && (
+        <Checkbox
+          label="Also in generated descriptions"
+          checked={params.has("generated")}
+          onChange={({ currentTarget }) =>
+            change({ generated: currentTarget.checked ? "true" : null, offset: null })
+          }
+        />
       )}
     </>
   );

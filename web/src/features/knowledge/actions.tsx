@@ -1,21 +1,13 @@
 /** What can be done to one source or to many. */
-import { Autocomplete, TagsInput } from "@mantine/core";
-import { api, apiQuery, queryClient, useApi, type Schemas } from "@/api/client";
+import { Autocomplete, Checkbox, TagsInput, Text } from "@mantine/core";
+import { api, useApi, type Schemas } from "@/api/client";
 import { reportChange } from "@/chat/changes";
-import { confirmAction, openForm } from "@/components/dialogs";
+import { openForm } from "@/components/dialogs";
 import type { Field } from "@/components/Form";
 import { count } from "@/lib/format";
 import { useProject } from "@/shell/session";
+import { inBatches } from "./batches";
 import { FOLLOWS_INGESTIONS } from "./progress";
-import { ReadersInput } from "./ReadersInput";
-
-const REFS_PER_REQUEST = 1000;
-
-async function inBatches(refs: string[], send: (refs: string[]) => Promise<unknown>) {
-  for (let start = 0; start < refs.length; start += REFS_PER_REQUEST) {
-    await send(refs.slice(start, start + REFS_PER_REQUEST));
-  }
-}
 
 export function deleteSources(
   projectId: string,
@@ -23,13 +15,24 @@ export function deleteSources(
   name = count(refs.length, "source"),
   then?: () => unknown,
 ) {
-  confirmAction({
+  openForm({
     title: `Delete ${name}?`,
-    message: "The content is removed for good, and citations of it will no longer open.",
-    label: "Delete",
+    initial: { permanently: false },
+    fields: (field, form) => (
+      <>
+        <Text size="sm">
+          {form.values.permanently
+            ? "The content is removed for good, and citations of it will no longer open."
+            : "What you delete is no longer searched, and can be restored from the trash."}
+        </Text>
+        <Checkbox label="Skip the trash and erase for good" {...field("permanently")} />
+      </>
+    ),
+    submitLabel: "Delete",
+    danger: true,
     done: `Deleted ${name}`,
-    run: async () => {
-      const params = { path: { projectId } };
+    submit: async (query) => {
+      const params = { path: { projectId }, query };
       await inBatches(refs, (batch) =>
         api.POST("/project/{projectId}/knowledgeSpecifications/bulk/delete", {
           params,
@@ -57,49 +60,23 @@ export async function updateSources(
   reportChange("knowledge.updated", { name: count(refs.length, "source") });
 }
 
-export function restrictSources(projectId: string, refs: string[]) {
-  openForm({
-    title: `Set access to ${count(refs.length, "source")}`,
-    initial: { readers: [] as string[] },
-    fields: (field) => (
-      <ReadersInput
-        description="This replaces each source's present choice."
-        {...field("readers")}
-      />
-    ),
-    submit: (update) => updateSources(projectId, refs, update),
-    done: "Access saved",
-  });
-}
-
 export function tagSources(projectId: string, refs: string[]) {
   openForm({
-    title: `Set the tags of ${count(refs.length, "source")}`,
-    initial: { tags: [] as string[] },
+    title: `Change the tags of ${count(refs.length, "source")}`,
+    initial: { addTags: [] as string[], removeTags: [] as string[] },
     fields: (field) => (
-      <TagsInput label="Tags" description="These replace their present tags." {...field("tags")} />
+      <>
+        <TagsInput label="Add tags" description="Their other tags stay." {...field("addTags")} />
+        <TagsInput label="Remove tags" {...field("removeTags")} />
+      </>
     ),
-    submit: (changes) => updateSources(projectId, refs, { changes }),
+    submit: async (tags) => {
+      if (tags.addTags.length + tags.removeTags.length === 0) {
+        throw new Error("Name a tag to add or to remove.");
+      }
+      await updateSources(projectId, refs, tags);
+    },
     done: "Tags saved",
-  });
-}
-
-export async function restrictFolder(projectId: string, folder: string) {
-  const params = { path: { projectId } };
-  const present = await queryClient.fetchQuery(
-    apiQuery("get", "/project/{projectId}/folders/access", { params }),
-  );
-  openForm({
-    title: `Access to ${folder}`,
-    initial: { folder, readers: present.find((entry) => entry.folder === folder)?.readers ?? [] },
-    fields: (field) => (
-      <ReadersInput
-        description="Holds for everything in the folder, now and later."
-        {...field("readers")}
-      />
-    ),
-    submit: (body) => api.PUT("/project/{projectId}/folders/access", { params, body }),
-    done: "Access saved",
   });
 }
 

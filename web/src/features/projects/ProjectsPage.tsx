@@ -99,8 +99,10 @@ function AccountSection({ account }: { account: Account }) {
             },
             project.role === "owner" && editAction(() => editProject(account, project)),
             project.role === "owner" &&
-              deleteAction(project.name, "Delete its sources first. This cannot be undone.", () =>
-                deleteProject(project),
+              deleteAction(
+                project.name,
+                "Delete its sources first. Its trash is erased with it, and this cannot be undone.",
+                () => deleteProject(project),
               ),
           ]}
         />

@@ -4,6 +4,8 @@ import { api, useApi, type Schemas } from "@/api/client";
 import { reportChange } from "@/chat/changes";
 import { Form } from "@/components/Form";
 import { Loaded } from "@/components/states";
+import { ownReaders } from "@/features/knowledge/access";
+import { audienceOf, chosenReaders, type Audience } from "@/features/knowledge/audience";
 import { ReaderNames, ReadersInput } from "@/features/knowledge/ReadersInput";
 import { useProject } from "@/shell/session";
 
@@ -22,23 +24,29 @@ export default function Access({ source }: Props) {
 }
 
 function EditAccess({ source: { ref, name } }: Props) {
-  const params = { path: { projectId: useProject().projectId, ref } };
-  const submit = async (body: { readers: string[] }) => {
-    await api.PUT(ACCESS, { params, body });
+  const { projectId } = useProject();
+  const params = { path: { projectId, ref } };
+  const target = { refs: [ref] };
+  const submit = async ({ audience }: { audience: Audience }) => {
+    const readers = await chosenReaders(projectId, audience, target);
+    await api.PUT(ACCESS, { params, body: { readers } });
     reportChange("knowledge.updated", { ref, name, field: "readers" });
   };
   return (
     <Loaded query={useApi("get", ACCESS, { params })}>
-      {({ readers, folders }) => (
+      {(access) => (
         <Stack maw={640}>
-          {folders.map(({ folder, readers: ofFolder }) => (
-            <Alert key={folder} color="gray" icon={<FolderLock />}>
-              The folder {folder} also limits it, to <ReaderNames readers={ofFolder} />.
+          {access.folders.map(({ folder, readers, inherited }, index) => (
+            <Alert key={index} color="gray" icon={<FolderLock />}>
+              {inherited
+                ? `Until you save a choice here, it keeps a restriction from ${folder}, to `
+                : `The folder ${folder} also limits it, to `}
+              <ReaderNames readers={readers} />.
             </Alert>
           ))}
           <Form
-            initial={{ readers }}
-            fields={(field) => <ReadersInput {...field("readers")} />}
+            initial={{ audience: audienceOf(ownReaders(access)) }}
+            fields={(field) => <ReadersInput target={target} {...field("audience")} />}
             submit={submit}
             done="Access saved"
           />

@@ -11,7 +11,9 @@ export default function SyncsLink() {
 }
 
 function LinkButton() {
-  const isWaiting = useSyncs(POLL_MS).data?.some((sync) => sync.problem || sync.heldCount > 0);
+  const isWaiting = useSyncs(POLL_MS).data?.some(
+    (sync) => sync.problem || sync.heldCount + sync.outdatedCount + sync.unconfirmedCount > 0,
+  );
   const icon = isWaiting ? (
     <TriangleAlert role="img" aria-label="Needs attention" />
   ) : (

@@ -6,9 +6,11 @@ import { confirmAction, openDialog, openForm } from "@/components/dialogs";
 import { AddButton, Page, Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/states";
 import { Named, Time } from "@/components/values";
+import { audienceOf, chosenReaders, type Audience } from "@/features/knowledge/audience";
 import { ReadersInput } from "@/features/knowledge/ReadersInput";
 import { count } from "@/lib/format";
 import { useProject } from "@/shell/session";
+import Hidden from "./Hidden";
 import { SYNCS, useSyncs } from "./useSyncs";
 
 type Sync = Schemas["SyncView"];
@@ -28,6 +30,7 @@ export default function SyncsPage() {
       }
       width={860}
     >
+      <Hidden key={syncs.data?.map((sync) => sync.unconfirmedCount).join()} />
       <Loaded query={syncs}>
         {(all) =>
           all.length > 0 ? (
@@ -48,8 +51,8 @@ export default function SyncsPage() {
 function askForSync(projectId: string) {
   openForm({
     title: "Sync a folder",
-    initial: { folder: "", readers: [] as string[] },
-    fields: (field) => (
+    initial: { folder: "", audience: audienceOf([]) },
+    fields: (field, form) => (
       <>
         <TextInput
           label="Folder on the server"
@@ -58,12 +61,25 @@ function askForSync(projectId: string) {
           data-autofocus
           {...field("folder")}
         />
-        <ReadersInput {...field("readers")} />
+        <ReadersInput
+          description="A restriction that the folder already has stays, unless you choose people."
+          target={targetOf(form.values)}
+          {...field("audience")}
+        />
       </>
     ),
     submitLabel: "Sync",
-    submit: (body) => api.POST(SYNCS, { params: { path: { projectId } }, body }),
+    submit: async (values) => {
+      const readers = await chosenReaders(projectId, values.audience, targetOf(values));
+      const body = { folder: values.folder, readers };
+      await api.POST(SYNCS, { params: { path: { projectId } }, body });
+    },
   });
+}
+
+/** Only chosen people replace the folder's readers. */
+function targetOf({ folder, audience }: { folder: string; audience: Audience }) {
+  return folder && !audience.everyone ? { folder } : {};
 }
 
 function SyncCard({ sync }: { sync: Sync }) {
@@ -104,9 +120,26 @@ function SyncCard({ sync }: { sync: Sync }) {
             {sync.problem}
           </Alert>
         )}
+        {sync.outdatedCount > 0 && <Outdated sync={sync} />}
         {sync.heldCount > 0 && <Held sync={sync} decide={decide} />}
       </Stack>
     </Section>
+  );
+}
+
+function Outdated({ sync }: { sync: Sync }) {
+  return (
+    <Alert
+      color="yellow"
+      icon={<TriangleAlert />}
+      title={`Old text is searched for ${count(sync.outdatedCount, "file")}`}
+    >
+      {sync.outdated.map(({ path, reason }) => (
+        <Text key={path} size="sm" style={{ overflowWrap: "anywhere" }}>
+          {path}: {reason}
+        </Text>
+      ))}
+    </Alert>
   );
 }
 

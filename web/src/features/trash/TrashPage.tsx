@@ -1,31 +1,50 @@
-import { ArchiveRestore } from "lucide-react";
+import { ArchiveRestore, Trash2 } from "lucide-react";
 import { act } from "@/api/actions";
 import { api, dataOf, useApi, type Schemas } from "@/api/client";
 import { reportChange } from "@/chat/changes";
 import { ActionButton } from "@/components/ActionButton";
 import type { Column } from "@/components/DataTable";
-import { deleteAction } from "@/components/dialogs";
+import { confirmAction, deleteAction } from "@/components/dialogs";
 import { List, PAGED, useList } from "@/components/List";
 import { Page } from "@/components/Page";
 import { Empty } from "@/components/states";
 import { Named, Time } from "@/components/values";
+import { inBatches } from "@/features/knowledge/batches";
 import { count } from "@/lib/format";
 import { useProject } from "@/shell/session";
 
 const TRASH = "/project/{projectId}/trash";
-const REFS_PER_REQUEST = 200;
+const PER_REQUEST = 1000;
 
 async function restore(projectId: string, refs: string[]) {
   await api.POST(`${TRASH}/restore`, { params: { path: { projectId } }, body: { refs } });
   reportChange("knowledge.updated", { name: count(refs.length, "source") });
 }
 
-async function restoreAll(projectId: string) {
-  const params = { path: { projectId }, query: { limit: REFS_PER_REQUEST } };
+function erase(projectId: string, refs: string[]) {
+  return api.POST(`${TRASH}/delete`, { params: { path: { projectId } }, body: { refs } });
+}
+
+async function allRefs(projectId: string, offset = 0): Promise<string[]> {
+  const params = { path: { projectId }, query: { offset, limit: PER_REQUEST } };
   const { items, total } = await dataOf(api.GET(TRASH, { params }));
-  const refs = items.map(({ ref }) => ref);
-  if (refs.length > 0) await restore(projectId, refs);
-  if (total > refs.length) await restoreAll(projectId);
+  const next = offset + PER_REQUEST;
+  return [...items.map(({ ref }) => ref), ...(next < total ? await allRefs(projectId, next) : [])];
+}
+
+async function restoreAll(projectId: string) {
+  await inBatches(await allRefs(projectId), (refs) => restore(projectId, refs));
+}
+
+/** Erases only what was counted, and nothing that is deleted while the question is open. */
+async function askToEmpty(projectId: string) {
+  const refs = await allRefs(projectId);
+  confirmAction({
+    title: `Erase ${count(refs.length, "source")} for good?`,
+    message: "Nothing of this can be restored.",
+    label: "Erase",
+    run: () => inBatches(refs, (batch) => erase(projectId, batch)),
+  });
 }
 
 export default function TrashPage() {
@@ -36,18 +55,23 @@ export default function TrashPage() {
   return (
     <Page
       title="Trash"
-      description="Sources whose file left a synced folder, or whose page is gone. They are not searched."
+      description="Sources that were deleted, or whose file or page is gone. They are not searched."
       back={{ to: "/knowledge", label: "Knowledge" }}
       actions={
         canEdit &&
         Boolean(trash.data?.total) && (
-          <ActionButton
-            leftSection={<ArchiveRestore />}
-            run={() => restoreAll(projectId)}
-            done="Restored"
-          >
-            Restore all
-          </ActionButton>
+          <>
+            <ActionButton leftSection={<Trash2 />} run={() => askToEmpty(projectId)}>
+              Empty the trash
+            </ActionButton>
+            <ActionButton
+              leftSection={<ArchiveRestore />}
+              run={() => restoreAll(projectId)}
+              done="Restored"
+            >
+              Restore all
+            </ActionButton>
+          </>
         )
       }
     >
@@ -65,9 +89,7 @@ export default function TrashPage() {
             run: () => act(restore(projectId, [ref]), `Restored ${name}`),
           },
           canEdit &&
-            deleteAction(name, "It can then no longer be restored.", () =>
-              api.POST(`${TRASH}/delete`, { params: { path }, body: { refs: [ref] } }),
-            ),
+            deleteAction(name, "It can then no longer be restored.", () => erase(projectId, [ref])),
         ]}
       />
     </Page>

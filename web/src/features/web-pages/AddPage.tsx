@@ -3,6 +3,7 @@ import { ChevronDown, Globe, Network } from "lucide-react";
 import { api, dataOf } from "@/api/client";
 import { reportChange } from "@/chat/changes";
 import { openForm } from "@/components/dialogs";
+import { audienceOf, chosenReaders } from "@/features/knowledge/audience";
 import { ReadersInput } from "@/features/knowledge/ReadersInput";
 import { count } from "@/lib/format";
 import { notifyDone } from "@/lib/notify";
@@ -37,7 +38,7 @@ export default function AddPage() {
 function askForPage(projectId: string, folder?: string) {
   openForm({
     title: "Add a web page",
-    initial: { url: "", name: "", live: false, schedule: "daily", readers: [] as string[] },
+    initial: { url: "", name: "", live: false, schedule: "daily", audience: audienceOf([]) },
     fields: (field, form) => (
       <>
         <TextInput
@@ -50,18 +51,21 @@ function askForPage(projectId: string, folder?: string) {
         <TextInput label="Name" placeholder="The page's title" {...field("name")} />
         <LiveInput {...field("live")} />
         {!form.values.live && <ScheduleInput {...field("schedule")} />}
-        <ReadersInput {...field("readers")} />
+        <ReadersInput {...field("audience")} />
       </>
     ),
     submitLabel: "Add",
-    submit: (page) => addPage(projectId, { ...page, name: page.name.trim() || null, folder }),
+    submit: async ({ audience, ...page }) => {
+      const readers = await chosenReaders(projectId, audience);
+      await addPage(projectId, { ...page, name: page.name.trim() || null, folder, readers });
+    },
   });
 }
 
 function askForSitemap(projectId: string, folder?: string) {
   openForm({
     title: "Add the pages of a sitemap",
-    initial: { url: "", containing: "", schedule: "daily", readers: [] as string[] },
+    initial: { url: "", containing: "", schedule: "daily", audience: audienceOf([]) },
     fields: (field) => (
       <>
         <TextInput
@@ -78,15 +82,16 @@ function askForSitemap(projectId: string, folder?: string) {
           {...field("containing")}
         />
         <ScheduleInput {...field("schedule")} />
-        <ReadersInput {...field("readers")} />
+        <ReadersInput {...field("audience")} />
       </>
     ),
     submitLabel: "Add",
-    submit: async (sitemap) => {
+    submit: async ({ audience, ...sitemap }) => {
+      const readers = await chosenReaders(projectId, audience);
       const { added, alreadyPresent, skipped, disallowed } = await dataOf(
         api.POST("/project/{projectId}/knowledgeSpecifications/sitemap", {
           params: { path: { projectId } },
-          body: { ...sitemap, folder },
+          body: { ...sitemap, folder, readers },
         }),
       );
       const outcome = [

@@ -15,7 +15,13 @@ const WORDING = {
 };
 
 export default function Problem({ source }: { source: Source }) {
-  return source.problem ? <Notice source={source} /> : null;
+  if (!source.problem) return null;
+  if (source.type === "url") return <Notice source={source} />;
+  return (
+    <Alert color="yellow" icon={<TriangleAlert />} title="This source is out of date">
+      {source.problem}
+    </Alert>
+  );
 }
 
 function Notice({ source }: { source: Source }) {

@@ -7,7 +7,7 @@ import { useProject } from "@/shell/session";
 
 const SHOWN = 5;
 
-/** Pages that are not current, which a long list would hide. */
+/** Pages and synced files that are not current, which a long list would hide. */
 export default function Problems() {
   const path = { projectId: useProject().projectId };
   const params = { path, query: { withProblem: true, limit: SHOWN } };
@@ -19,7 +19,7 @@ export default function Problems() {
   );
   if (data.length === 0) return null;
   return (
-    <Alert color="yellow" icon={<TriangleAlert />} title="Web pages that need attention">
+    <Alert color="yellow" icon={<TriangleAlert />} title="Sources that need attention">
       {data.map(({ ref, name, problem }) => (
         <Named key={ref} name={name} note={problem} to={`/knowledge/${ref}`} />
       ))}

@@ -1,4 +1,4 @@
-import { api, useApi, type Schemas } from "@/api/client";
+import { api, dataOf, useApi, type Schemas } from "@/api/client";
 import { reportChange } from "@/chat/changes";
 import { FOLLOWS_INGESTIONS } from "@/features/knowledge/progress";
 import { useProject } from "@/shell/session";
@@ -22,12 +22,18 @@ export async function addPage(projectId: string, body: Schemas["NewPage"]) {
   reportChange("knowledge.created", { name: body.url });
 }
 
+/** Waits for the end, and throws the reason if it failed. Returns what there is to say besides. */
 export async function replacePage(
   projectId: string,
   { ref, name }: Source,
   body: Schemas["PageReplacement"],
 ) {
   const params = { path: { projectId, ref } };
-  await queued(api.PUT(`${PAGES}/{ref}`, { params, body, parseAs: "stream" }));
+  const steps = await dataOf(api.PUT(`${PAGES}/{ref}`, { params, body, parseAs: "text" }));
+  const last: Schemas["Progress"] = JSON.parse(steps.trim().split("\n").at(-1)!);
+  if (last.stage !== "Finished") {
+    throw new Error(last.message ?? "The connection ended first. The history shows the outcome.");
+  }
   reportChange("knowledge.updated", { ref, name });
+  return last.message;
 }
