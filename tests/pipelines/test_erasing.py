@@ -14,6 +14,7 @@ from citewell_core.installation import Installation
 from citewell_core.settings import Settings
 from citewell_core.sync import syncs
 from citewell_core.sync.mirror import mirror
+from citewell_core.sync.scan import scan_folder
 from support.models import searching_agent
 from support.provider import call as tool_call
 
@@ -81,8 +82,9 @@ def test_nothing_is_left_in_the_folder_or_in_a_backup(
 
 @pytest.mark.parametrize("file_stays", [True, False])
 def test_a_synced_file_leaves_no_path_and_does_not_come_back(
-    client, call, installation, home, ingest_pending, found, erase, sweep_now, tmp_path, file_stays
-):
+    client, call, installation, home, ingest_pending, found, erase, sweep_now, tmp_path,
+    monkeypatch, file_stays,
+):  # fmt: skip
     share = tmp_path.resolve() / "share"
     (share / MARK).mkdir(parents=True)
     (share / "ferry.txt").write_text("The ferry leaves at nine.")
@@ -103,7 +105,10 @@ def test_a_synced_file_leaves_no_path_and_does_not_come_back(
         one_pass()
         client.post(f"{PROJECT}/trash/delete", json={"refs": [ref]}).raise_for_status()
     one_pass()
-    sweep_now()
+    with monkeypatch.context() as patch:  # The sweep comes while a pass is under way.
+        scan = scan_folder(share)
+        patch.setattr("citewell_core.sync.mirror.scan_folder", lambda _: sweep_now() or scan)
+        assert (one_pass(), holding(home)) == ({}, [])
 
     assert (one_pass(), holding(home)) == ({}, [])
     file.write_text("Changed.")

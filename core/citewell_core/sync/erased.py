@@ -4,6 +4,7 @@ That is enough to keep the source from coming back, and leaves no name in the da
 """
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import PurePath
 
 from sqlalchemy import delete, exists, select
@@ -32,6 +33,13 @@ def forget_paths(db: Session) -> None:
 
 def is_erased(file: SyncedFile | None) -> bool:
     return file is not None and file.origin.startswith(_PREFIX)
+
+
+def without_erased(db: Session, sync_id: str, paths: Iterable[str]) -> list[str]:
+    """Read afresh, since a source may have been erased during the pass that found these."""
+    erased = select(SyncedFile.origin).where(SyncedFile.origin.startswith(_PREFIX))
+    digests = set(db.scalars(erased.filter_by(sync_id=sync_id)))
+    return [path for path in paths if _digest(path) not in digests]
 
 
 def by_path(known: dict[str, SyncedFile], scan: Scan) -> dict[str, SyncedFile]:

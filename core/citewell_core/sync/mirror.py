@@ -25,7 +25,7 @@ from citewell_core.sources.inheriting import ProjectLimits, extend_to_folder, in
 from citewell_core.sources.paths import ingest_path
 from citewell_core.sources.records import RestrictedTombstone, Source, SourceState
 from citewell_core.sync.changes import remember, rename_source, settle_missing
-from citewell_core.sync.erased import by_path, is_erased
+from citewell_core.sync.erased import by_path, is_erased, without_erased
 from citewell_core.sync.folders import missing_folders, trace_folders
 from citewell_core.sync.records import Sync, SyncedFile
 from citewell_core.sync.renames import pair_by_content, pair_by_folder
@@ -292,10 +292,11 @@ class _Pass:
 
     def _record_outcome(self, scan: Scan) -> None:
         left_out = {**self._report.failed, **self._report.skipped}
+        with self._installation.transaction() as db:
+            paths = without_erased(db, self._sync.id, islice(left_out, _LISTED_SKIPS))
         listed = [
-            {"path": str(PurePath(path).relative_to(self._sync.folder)), "reason": reason}
-            for path, reason in islice(left_out.items(), _LISTED_SKIPS)
-            if not is_erased(self._known.get(path))
+            {"path": str(PurePath(path).relative_to(self._sync.folder)), "reason": left_out[path]}
+            for path in paths
         ]
         outcome: dict[str, object] = {
             "problem": None,
