@@ -4,7 +4,7 @@ import gc
 import socket
 import threading
 import time
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from enum import StrEnum
 
 import typer
@@ -52,6 +52,8 @@ def run_api(host: str, port: int) -> None:
     from citewell_core import links
     from citewell_core.installation import Installation
     from citewell_core.people.setup import setup_link
+    from citewell_core.sources.reranking import reranker
+    from citewell_knowledge.errors import KnowledgeError
 
     with closing(Installation.open()) as installation:
         url = f"http://{_reachable(host)}:{port}"
@@ -65,6 +67,8 @@ def run_api(host: str, port: int) -> None:
             typer.echo(f"Citewell is running at {url}")
             if link:
                 typer.echo(f"Choose the administrator's password at {link}")
+            with suppress(KnowledgeError):  # The first search reports it.
+                installation.shared(reranker)
 
         threading.Thread(target=announce, daemon=True).start()
         gc.freeze()  # Or each full collection would stall every chat to walk the imported code.

@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    WithJsonSchema,
 )
 from pydantic.alias_generators import to_camel
 from sqlalchemy import Select, func, select
@@ -25,6 +26,11 @@ ShortText = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=_NO_NUL)
 ]
 LongText = Annotated[str, StringConstraints(max_length=200_000, pattern=_NO_NUL)]
+# As a plain array, since client generators disagree about tuples.
+TextSpan = Annotated[
+    tuple[int, int],
+    WithJsonSchema({"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}),
+]
 
 
 def _not_a_date_in_digits(given: object) -> object:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -54,6 +55,7 @@ _ENGLISH_SINGULARS = dict(pair.split(":") for pair in _ENGLISH_PLURALS.split())
 # Where no stemmer exists, a word's beginning stands in for its stem.
 _PREFIX_LENGTH = 6
 _LONGEST_WORD = 64
+_GUESSED_CHARACTERS = 1000
 
 # Scripts written without spaces between words, and Korean, whose words carry their particles.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -107,6 +109,20 @@ def pairs(text_words: Iterable[str], language: str) -> list[str]:
 def is_stop_word(word: str, language: str) -> bool:
     name = _WITH_STOP_WORDS.get(language or "en")
     return name is not None and not _stop_filter(name).analyze(word)
+
+
+def likely_language(text: str) -> str:
+    """A quick guess from stop words, or empty. A few keywords in Latin letters pass as English."""
+    found = Counter(words(text[:_GUESSED_CHARACTERS]))
+    counts = {
+        code: sum(count for word, count in found.items() if is_stop_word(word, code))
+        for code in _WITH_STOP_WORDS
+    }
+    best = max(counts, key=counts.__getitem__)
+    if counts[best] > 2 * counts["en"]:
+        return best
+    plain = sum(count for word, count in found.items() if word.isascii())
+    return "en" if 2 * plain >= found.total() else ""
 
 
 def readable_name(source_name: str) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import tantivy
 
 from citewell_knowledge.embedders.base import Embedder, Vectors
+from citewell_knowledge.follow_ups import Said
 from citewell_knowledge.index.base import ChunkKey, Scores
 from citewell_knowledge.index.keywords import SCHEMA, WRITER_HEAP_BYTES, Snapshot, documents
 from citewell_knowledge.index.types import Hit, IndexedBuild, Scope
-from citewell_knowledge.search import Reranker, search
+from citewell_knowledge.reranker import Reranker
+from citewell_knowledge.search import Reranking, search
 
 
 def rank_passages(
@@ -18,11 +20,14 @@ def rank_passages(
     top_k: int,
     reranker: Reranker | None = None,
     floors: Mapping[str, float] | None = None,
+    history: Sequence[Said] = (),
 ) -> list[Hit]:
     """The same ranking as `search`, with scores on the same scale. Build ids must differ."""
     least = {build.id: (floors or {}).get(build.id, 0.0) for build in builds}
     scope = Scope("", least, frozenset(build.language for build in builds))
-    return search(_MemoryIndex(builds), embedder, query, scope, top_k, reranker)
+    names = {build.id: build.name for build in builds}
+    reranking = Reranking(reranker, lambda _ids: names) if reranker else None
+    return search(_MemoryIndex(builds), embedder, query, scope, top_k, reranking, history)
 
 
 class _MemoryIndex(Snapshot):

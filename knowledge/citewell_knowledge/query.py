@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from citewell_knowledge.analysis import is_stop_word, pairs, stems, words
+from citewell_knowledge.follow_ups import NONE, Background
 from citewell_knowledge.index.base import Field
 
 FIELD_WEIGHTS = {Field.STEMS: 1.0, Field.NAME: 2.0, Field.ABOUT: 0.15}
@@ -51,7 +52,7 @@ class Query:
     literals: list[Literal]
 
 
-def read_query(text: str, languages: Collection[str]) -> Query:
+def read_query(text: str, languages: Collection[str], background: Background = NONE) -> Query:
     """`languages` are those of the sources, each of which was stemmed in its own way."""
     languages = sorted(languages) or [""]
     all_words = words(text)
@@ -67,6 +68,9 @@ def read_query(text: str, languages: Collection[str]) -> Query:
         sentence_words = [word for word in words(sentence) if word in wanted]
         for term, weight in _terms(sentence_words, languages):
             weights[term] = max(weights.get(term, 0), share * weight)
+    earlier = [word for word in words(background.text) if not is_stop_word(word, asked_in)]
+    for term, weight in _terms(earlier, languages):
+        weights.setdefault(term, background.share * weight)
     return Query(content, dict(islice(weights.items(), MOST_TERMS)), _literals(text, wanted))
 
 

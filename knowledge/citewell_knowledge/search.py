@@ -1,17 +1,21 @@
 """Hybrid search: one ranking over whichever index holds the chunks."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from citewell_knowledge.analysis import stems, well_formed, words
+from citewell_knowledge.analysis import readable_name, stems, well_formed, words
 from citewell_knowledge.document import Chunk
-from citewell_knowledge.embedders.base import Embedder
+from citewell_knowledge.embedders.base import Embedder, Vectors
+from citewell_knowledge.embedders.batches import unit_length
+from citewell_knowledge.follow_ups import Background, Said, background_of
 from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, SearchableIndex
 from citewell_knowledge.index.types import Hit, Scope
 from citewell_knowledge.query import Query, read_query
+from citewell_knowledge.reranker import Reranker
 
 QUERY_CHARACTERS = 4000
 CANDIDATES = 45  # From each ranking, beyond the hits that were asked for.
@@ -22,7 +26,13 @@ REPEATED_PAGE_SHARE = 0.7
 SHORTEST_SHARE = 0.8
 FULL_WORDS = 80
 BYTES_PER_WORD = 6  # Roughly true of Chinese too, which has no spaces to count.
-RERANKER_SHARE = 0.3
+RERANKER_SHARE = 0.5
+# The reranker favours shared words too, so meaning counts for more in what it is given.
+RERANKED_COSINE_WEIGHT = 4.0
+# Under this confidence, hits are taken not to answer. The two below are where it is reached.
+LOW_CONFIDENCE = 0.5
+DOUBTFUL_LOGIT = -5.0
+DOUBTFUL_SCORE = 0.3
 
 _KEYWORD_SEARCHES = ThreadPoolExecutor(32, "keywords")
 
@@ -33,9 +43,9 @@ class _Matches(NamedTuple):
     holders: list[Scores]  # For each of the query's literals.
 
 
-class Reranker(Protocol):
-    def score(self, query: str, texts: Sequence[str]) -> list[float]:
-        """How well each text answers the query, from 0 to 1."""
+class Reranking(NamedTuple):
+    model: Reranker
+    names: Callable[[Collection[str]], Mapping[str, str]]  # From build ids to sources' names.
 
 
 def search(
@@ -44,11 +54,13 @@ def search(
     query: str,
     scope: Scope,
     top_k: int,
-    reranker: Reranker | None = None,
+    reranking: Reranking | None = None,
+    history: Sequence[Said] = (),
 ) -> list[Hit]:
     """The scope's best chunks for any text, best first, scored from 0 to 1."""
     text = well_formed(query.strip()[:QUERY_CHARACTERS])
-    parsed = read_query(text, scope.languages)
+    background = background_of(text, history)
+    parsed = read_query(text, scope.languages, background)
     if not parsed.words or not scope.floors:
         return []
     depth = CANDIDATES + top_k
@@ -58,28 +70,41 @@ def search(
         yield from by_keywords.result().scores
 
     # The query is embedded and the vectors are scanned while the keywords are searched.
-    cosines = index.nearest(embedder.embed_query(text), scope, depth, matched())
+    cosines = index.nearest(_embed(embedder, text, background), scope, depth, matched())
     matches, unlisted, holders = by_keywords.result()
+    best_match, share_read = max(matches.values(), default=0) or 1, _share_read(embedder, text)
 
-    weight = COSINE_WEIGHT * _share_read(embedder, text)
-    best_match = max(matches.values(), default=0) or 1
-    scores = {
-        key: _fuse(cosine, matches.get(key, unlisted) / best_match, weight)
-        for key, cosine in cosines.items()
-    }
-    hits = _best_hits(
-        index, _lifted(scores, parsed, holders), max(top_k, RERANKED if reranker else 0)
-    )
-    if reranker and hits:
-        hits = _reranked(hits, reranker.score(text, [hit.chunk.text for hit in hits]))
-    hits = _with_literals(index, hits[:top_k], scores, holders)
+    def fused(weight: float) -> Scores:
+        return {
+            key: _fuse(cosine, matches.get(key, unlisted) / best_match, weight * share_read)
+            for key, cosine in cosines.items()
+        }
+
+    scores, lifts = fused(COSINE_WEIGHT), _lifts(parsed, holders)
+    reranked = None
+    if reranking and scores:
+        candidates = _best_hits(index, fused(RERANKED_COSINE_WEIGHT), lifts, max(top_k, RERANKED))
+        reranked = _reranked(candidates, lifts, text, background.lead_in, reranking)
+    hits = reranked[:top_k] if reranked else _best_hits(index, scores, lifts, top_k)
+    hits = _with_literals(index, hits, scores, holders)
     if not hits:
         return []
     # So far the best keyword match counts as perfect, however poor. Tying the scale to what the
     # first hit really holds makes scores comparable between queries and between indexes.
-    first = _fuse(cosines[_key(hits[0])], _share_held(hits[0], parsed, scope), weight)
+    held = _share_held(hits[0], parsed, scope)
+    first = _fuse(cosines[_key(hits[0])], held, COSINE_WEIGHT * share_read)
     scale = max(first, 0.01) / hits[0].score
-    return [replace(hit, score=min(1.0, hit.score * scale)) for hit in hits]
+    hits = [replace(hit, score=min(1.0, hit.score * scale)) for hit in hits]
+    if reranked:
+        return hits
+    return [replace(hit, confidence=_sigmoid(10 * (hit.score - DOUBTFUL_SCORE))) for hit in hits]
+
+
+def _embed(embedder: Embedder, text: str, background: Background) -> Vectors:
+    vector = embedder.embed_query(text)
+    if not background.text:
+        return vector
+    return unit_length(vector + background.share * embedder.embed_query(background.text))
 
 
 def _match(index: SearchableIndex, query: Query, scope: Scope, depth: int) -> _Matches:
@@ -115,17 +140,21 @@ def _share_held(hit: Hit, query: Query, scope: Scope) -> float:
     return max(map(share, scope.languages or {""}))
 
 
-def _lifted(scores: Scores, query: Query, holders: Sequence[Scores]) -> Scores:
-    """Chunks that hold a leading literal go above all that do not, repeated pages included."""
-    lifted = dict(scores)
-    for literal, found in zip(query.literals, holders, strict=True):
-        for key in found.keys() & scores.keys() if literal.leads else ():
-            lifted[key] += 1 / (REPEATED_PAGE_SHARE * SHORTEST_SHARE)
-    return lifted
+def _lifts(query: Query, holders: Sequence[Scores]) -> Counter[ChunkKey]:
+    """How many leading literals each chunk holds."""
+    leading = (found for each, found in zip(query.literals, holders, strict=True) if each.leads)
+    return Counter(key for found in leading for key in found)
 
 
-def _best_hits(index: SearchableIndex, scores: Scores, count: int) -> list[Hit]:
-    """A page's second chunk must be clearly better than another page's first to come before it."""
+def _best_hits(
+    index: SearchableIndex, fused: Scores, lifts: Counter[ChunkKey], count: int
+) -> list[Hit]:
+    """A page's second chunk must be clearly better than another page's first to come before it.
+
+    Chunks that hold a leading literal go above all that do not, repeated pages included.
+    """
+    lift = 1 / (REPEATED_PAGE_SHARE * SHORTEST_SHARE)
+    scores = {key: score + lift * lifts[key] for key, score in fused.items()}
     waiting = sorted((key for key in scores if scores[key] > 0), key=lambda k: (-scores[k], k))
     hits: list[Hit] = []
     pages = set()
@@ -147,13 +176,33 @@ def _length_share(chunk: Chunk) -> float:
     return SHORTEST_SHARE + (1 - SHORTEST_SHARE) * fullness
 
 
-def _reranked(hits: Sequence[Hit], verdicts: Sequence[float]) -> list[Hit]:
-    """Blended, because the reranker sees a chunk's text but not which source it is from."""
-    blended = (
-        replace(hit, score=(1 - RERANKER_SHARE) * hit.score + RERANKER_SHARE * verdict)
-        for hit, verdict in zip(hits, verdicts, strict=True)
-    )
-    return sorted(blended, key=lambda hit: -hit.score)
+def _reranked(
+    hits: Sequence[Hit], lifts: Counter[ChunkKey], query: str, lead_in: str, reranking: Reranking
+) -> list[Hit] | None:
+    """Blended with the fused score, which is the better judge of tables, codes and pages."""
+    read = hits[:RERANKED]
+    names = reranking.names({hit.build_id for hit in read})
+    texts = [f"{readable_name(names.get(hit.build_id, ''))}\n{hit.chunk.text}" for hit in read]
+    # A follow-up is also read alone, or what answered the question before it would win again.
+    readings = []
+    for asked in [query, f"{lead_in} {query}"] if lead_in else [query]:
+        logits = reranking.model.logits(asked, [*map(well_formed, texts)]) if texts else None
+        if logits is None:
+            return None
+        readings.append(logits + [-math.inf] * (len(hits) - len(read)))
+
+    def judged(hit: Hit, *logits: float) -> Hit:
+        logit = sum(logits) / len(logits)
+        # A gentler curve than the model's own, which flattens all but the best hits to zero.
+        verdict = _sigmoid(logit / 4) + lifts[_key(hit)]
+        score = (1 - RERANKER_SHARE) * hit.score + RERANKER_SHARE * verdict
+        return replace(hit, score=score, confidence=_sigmoid((logit - DOUBTFUL_LOGIT) / 3))
+
+    return sorted(map(judged, hits, *readings), key=lambda hit: -hit.score)
+
+
+def _sigmoid(value: float) -> float:
+    return (1 + math.tanh(value / 2)) / 2
 
 
 def _with_literals(

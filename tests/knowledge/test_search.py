@@ -1,3 +1,4 @@
+import threading
 from importlib.util import find_spec
 
 import pytest
@@ -5,12 +6,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from citewell_knowledge.document import Chunk
+from citewell_knowledge.embedders.model_files import model_file
+from citewell_knowledge.follow_ups import Said
 from citewell_knowledge.index.base import keyword_fields
 from citewell_knowledge.passages import rank_passages
 from citewell_knowledge.query import read_query
-from citewell_knowledge.reranker import load_reranker
-from citewell_knowledge.search import search
+from citewell_knowledge.reranker import DEFAULT_RERANKER, load_reranker
+from citewell_knowledge.search import LOW_CONFIDENCE, search
 from support.builds import make_build, scope_of
+from support.fixtures_search import cached_reranker
 from support.needs import need
 
 HANDBOOK = [
@@ -217,16 +221,17 @@ def test_nothing_is_found_for_words_that_neither_ranking_knows(ranked):
     assert ranked("самолёт", ["Дети читают книги."], language="ru") == []
 
 
-def test_the_reranker_prefers_the_passage_that_answers(embedder):
-    need(find_spec("sentence_transformers"), "the models extra")
+@pytest.fixture(scope="module")
+def reranker():
+    return cached_reranker(DEFAULT_RERANKER)
+
+
+def test_the_reranker_prefers_the_passage_that_answers(embedder, reranker):
     texts = [
         "How many people live in Berlin is often asked.",
         "Berlin has 3.7 million inhabitants.",
     ]
     builds, query = [make_build("a", texts, embedder)], "How many people live in Berlin?"
-    reranker = load_reranker("cross-encoder/ms-marco-MiniLM-L6-v2")
-    unrelated, answer = reranker.score(query, [HANDBOOK[1], texts[1]])
-    assert 0 < unrelated < 0.5 < answer < 1
     plain, reranked = (rank_passages(embedder, query, builds, 2, r) for r in (None, reranker))
 
     def standing(hits):
@@ -234,3 +239,50 @@ def test_the_reranker_prefers_the_passage_that_answers(embedder):
         return scores[1] / scores[0]
 
     assert standing(reranked) > standing(plain)
+
+
+def test_the_int8_graph_agrees_with_pytorch(reranker):
+    need(find_spec("sentence_transformers"), "the models extra")
+    original = load_reranker(str(model_file(DEFAULT_RERANKER, "config.json").parent))
+    query = "How much holiday do I get?"
+    expected = original.logits(query, HANDBOOK)
+    assert reranker.logits(query, HANDBOOK) == pytest.approx(expected, abs=0.5)
+
+
+def test_confidence_is_low_when_nothing_answers(embedder, reranker):
+    builds = [make_build("a", HANDBOOK, embedder)]
+
+    def confidence(query):
+        return max(hit.confidence for hit in rank_passages(embedder, query, builds, 5, reranker))
+
+    assert confidence("How much paid holiday do employees get?") > 0.8
+    assert confidence("Do employees get a company car?") < LOW_CONFIDENCE
+
+
+def test_other_languages_and_a_crowd_get_the_fused_order(embedder, reranker, monkeypatch):
+    assert reranker.logits("Wie viele Tage Urlaub habe ich?", HANDBOOK) is None
+    assert reranker.logits("Urlaub", ["Die Angestellten haben dreißig Tage Urlaub."]) is None
+    builds, query = [make_build("a", HANDBOOK, embedder)], "stolen laptop"
+    monkeypatch.setattr(reranker, "_places", threading.Semaphore(0))
+    busy = rank_passages(embedder, query, builds, 5, reranker)
+    assert busy == rank_passages(embedder, query, builds, 5)
+
+
+@pytest.mark.parametrize("reranked", [False, True])
+def test_a_follow_up_has_its_context_and_a_new_subject_has_not(embedder, reranker, reranked):
+    texts = [
+        *HANDBOOK,
+        "Contractors receive no paid holiday.",
+        "Contractors park behind the warehouse.",
+        "For contractors, the badge is green.",
+    ]
+    builds, model = [make_build("a", texts, embedder)], reranker if reranked else None
+    history = [Said("user", "How much paid holiday do we get?"), Said("assistant", "Thirty days.")]
+
+    def best(query):
+        return rank_passages(embedder, query, builds, 9, model, history=history)
+
+    about_contractors = [hit.position for hit in best("And for contractors?") if hit.position > 3]
+    assert about_contractors[0] == 4
+    assert best("When is lunch served?")[0].position == 1
+    assert best("What is the dress code?")[0].confidence < LOW_CONFIDENCE

@@ -4,6 +4,9 @@ import pytest
 
 from citewell_knowledge.embedders import load_embedder
 from citewell_knowledge.embedders.base import EmbedderSpec
+from citewell_knowledge.reranker import load_reranker
+
+cached_reranker = cache(load_reranker)
 
 
 @cache
@@ -24,6 +27,7 @@ def default_model_once(monkeypatch):
         return _default_embedder() if spec == EmbedderSpec() else load_embedder(spec, api_key)
 
     monkeypatch.setattr("citewell_core.ingestion.indexing.load_embedder", load)
+    monkeypatch.setattr("citewell_core.sources.reranking.load_reranker", cached_reranker)
 
 
 @pytest.fixture(params=["embedded", "elasticsearch"])

@@ -11,6 +11,7 @@ from citewell_api.dependencies import PROJECT, Caller, ProjectId
 from citewell_core.sources import reading
 from citewell_core.sources.reading import ChunkQuery, Knowledge, Ordinal
 from citewell_core.sources.search import SearchRequest, SearchResponse, search_sources
+from citewell_core.sources.support import SupportRequest, SupportResponse, check_support
 from citewell_knowledge import pages
 from citewell_knowledge.parsers.options import MEGABYTE
 
@@ -23,6 +24,12 @@ _BYTES = "application/octet-stream"
 @router.post("/search")
 def search(ctx: Caller, project_id: ProjectId, request: SearchRequest) -> SearchResponse:
     return search_sources(ctx, project_id, request)
+
+
+@router.post("/support")
+def support(ctx: Caller, project_id: ProjectId, request: SupportRequest) -> SupportResponse:
+    """The statements of an answer that its passages do not support."""
+    return check_support(ctx, project_id, request)
 
 
 @router.get("/knowledge/{ref}")

@@ -28,6 +28,8 @@ from citewell_core.people.issuer import Issuer
 from citewell_core.people.settings import OidcSettings
 from citewell_core.providers.completion import complete
 from citewell_core.providers.connection import find_chat_provider
+from citewell_core.sources.reranking import reranker
+from citewell_knowledge.reranker import DEFAULT_RERANKER
 
 _LEAST_FREE_BYTES = 2**30
 _PATIENCE = timedelta(minutes=1)
@@ -63,6 +65,9 @@ def checks(installation: Installation) -> Iterator[Check]:
         "embedding model",
         _embedding_model,
         "Check the CITEWELL_EMBEDDING_* variables. A model's first use needs the model hub.",
+    )
+    yield Check(
+        "reranker", _reranker, "Check CITEWELL_RERANKER_MODEL. A first use needs the model hub."
     )
     yield Check(
         "index",
@@ -105,8 +110,6 @@ def checks(installation: Installation) -> Iterator[Check]:
         yield Check("Redis", _redis, "Start it, and check CITEWELL_REDIS_URL and its password.")
     if installation.settings_of(OidcSettings).oidc_issuer:
         yield Check("single sign-on", _issuer, "Check CITEWELL_OIDC_ISSUER.")
-    if settings.reranker_model:
-        yield Check("reranker", _reranker, "Check CITEWELL_RERANKER_MODEL.")
     if settings.tesseract_languages:
         yield Check("Tesseract", _tesseract, "Check CITEWELL_TESSERACT_LANGUAGES.")
     if settings.azure_endpoint:
@@ -235,11 +238,9 @@ def _issuer(installation: Installation) -> str:
 
 
 def _reranker(installation: Installation) -> str:
-    from citewell_knowledge.reranker import load_reranker
-
-    model = installation.settings.reranker_model or ""
-    load_reranker(model)
-    return model
+    if installation.shared(reranker) is None:
+        raise Concern(f"{DEFAULT_RERANKER} could not be downloaded, so searches go without it.")
+    return installation.settings.reranker_model or DEFAULT_RERANKER
 
 
 def _tesseract(installation: Installation) -> str:

@@ -1,6 +1,6 @@
 """The part of a search that live pages answer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 
@@ -10,9 +10,10 @@ from citewell_core.sources.passages import SearchHit, UnreadSource, describe_chu
 from citewell_core.sources.records import Source
 from citewell_core.web_pages.live import LivePage, Visit
 from citewell_knowledge.embedders.base import Embedder
+from citewell_knowledge.follow_ups import Said
 from citewell_knowledge.index.types import IndexedBuild
 from citewell_knowledge.passages import rank_passages
-from citewell_knowledge.search import Reranker
+from citewell_knowledge.reranker import Reranker
 
 
 class LiveSearch:
@@ -24,7 +25,7 @@ class LiveSearch:
         self._embedder = embedder
 
     def finish(
-        self, query: str, top_k: int, reranker: Reranker | None
+        self, query: str, top_k: int, reranker: Reranker | None, history: Sequence[Said]
     ) -> tuple[list[SearchHit], list[UnreadSource]]:
         builds, unread = {}, []
         for ref, visit in self._visits.items():
@@ -34,11 +35,14 @@ class LiveSearch:
                 unread.append(UnreadSource(ref=ref, name=visit.source.name, reason=str(failure)))
         sources = {ref: self._visits[ref].source for ref in builds}
         floors = {ref: source.similarity for ref, source in sources.items()}
-        ranked = rank_passages(self._embedder, query, [*builds.values()], top_k, reranker, floors)
+        ranked = rank_passages(
+            self._embedder, query, [*builds.values()], top_k, reranker, floors, history
+        )
         hits = [
             SearchHit(
                 text=hit.chunk.text,
                 score=hit.score,
+                confidence=hit.confidence,
                 metadata=describe_chunk(sources[hit.build_id], None, hit.position, hit.chunk),
             )
             for hit in ranked

@@ -1,5 +1,6 @@
 """A chunk as callers see it: its text, and everything needed to cite it."""
 
+from datetime import datetime
 from typing import Annotated, TypeVar
 
 from pydantic import Field
@@ -31,6 +32,8 @@ class PassageMetadata(Schema):
     revision: int = Field(description="0 for a live page, which has none.")
     position: int = Field(description="The chunk's place in its source, from 0.")
     section: str
+    folder: str
+    updated_at: datetime = Field(description="When Citewell last published the source's content.")
     filename: _IfAny[str] = None
     url: _IfAny[str] = None
     page: _IfAny[int] = None
@@ -46,6 +49,7 @@ class Passage(Schema):
 
 class SearchHit(Passage):
     score: float
+    confidence: float = Field(description="That this passage answers the query, from 0 to 1.")
 
 
 class UnreadSource(Schema):
@@ -66,6 +70,8 @@ def describe_chunk(
             "name": source.name,
             "revision": revision.number if revision else 0,
             "position": position,
+            "folder": source.folder,
+            "updated_at": source.updated_at,
             "url": revision.url if revision else source.url,
             "filename": revision.filename if revision and not revision.url else None,
             **chunk_metadata(chunk),

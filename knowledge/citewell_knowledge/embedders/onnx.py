@@ -1,6 +1,5 @@
 """The default embedder: an int8 model on ONNX Runtime."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +10,7 @@ from citewell_knowledge.embedders.base import DEFAULT_MODEL, EmbedderSpec, Vecto
 from citewell_knowledge.embedders.batches import gather, model_inputs, unit_length
 from citewell_knowledge.embedders.model_files import model_config, model_file
 from citewell_knowledge.embedders.windows import TokenizerWindow
+from citewell_knowledge.runtime import open_session
 
 MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
@@ -23,18 +23,9 @@ class OnnxEmbedder:
     """
 
     def __init__(self, spec: EmbedderSpec) -> None:
-        # Read once, when the library loads.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
         self.spec = spec
         self.window = TokenizerWindow(spec.model)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # It would plan anew for every text length.
-        self._session = onnxruntime.InferenceSession(
-            model_file(spec.model, *MODEL_FILES), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(model_file(spec.model, *MODEL_FILES))
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         self._pools_first_token = spec.model != DEFAULT_MODEL and bool(

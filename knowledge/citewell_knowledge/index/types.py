@@ -42,6 +42,7 @@ class Hit:
     position: int  # The chunk's place in its build, from 0.
     chunk: Chunk
     score: float
+    confidence: float = 0.0  # That it answers the query, from 0 to 1.
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""Compares an answer with the passages that it was written from."""
