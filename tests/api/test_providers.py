@@ -10,7 +10,8 @@ from citewell_core.providers.connection import chat_provider
 from citewell_core.providers.describing import describe_text
 from support.certificates import self_signed
 from support.people import assert_refused, ok
-from support.provider import API_KEY, MODEL, Refuse, ScriptedProvider
+from support.provider import API_KEY, MODEL, Frames, Refuse, ScriptedProvider, call
+from support.provider_frames import chunk
 from support.servers import loopback, running
 
 
@@ -67,6 +68,42 @@ def test_the_connection_test_names_the_cause_and_never_the_key(client, model, mo
     assert "Check its address" in result(baseUrl=model.url)["message"]
     assert "not as a chat API" in result(baseUrl=f"{model.url}/page")["message"]
     assert ok(client.get("/ai/providers")) == []
+
+
+def test_the_connection_test_finds_what_the_model_can_do(client, model):
+    def result(*steps):
+        model.script(*steps)
+        return ok(client.post("/ai/providers/test", json=model.fields))
+
+    assert result(call("get_time"))["callsTools"]
+    refusal = Refuse(400, {"error": {"message": "gemma3 does not support tools"}})
+    for found in (result("It is noon."), result(refusal, "Ready.")):
+        assert (found["ok"], found["callsTools"], found["contextTokens"]) == (True, False, None)
+        assert "cannot search again or change anything" in found["message"]
+    broken = result(Frames([chunk({"content": "It"}), {"error": {"message": "Out of memory"}}]))
+    assert (broken["ok"], "Out of memory" in broken["message"]) == (False, True)
+    model.tools_need_responses = True
+    assert result(call("get_time"))["callsTools"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/props", {"default_generation_settings": {"n_ctx": 4096}}),
+        ("/api/ps", {"models": [{"name": f"{MODEL}:latest", "context_length": 4096}]}),
+        ("/v1/models", {"data": [{"id": MODEL, "max_model_len": 4096}]}),
+    ],
+)
+def test_a_local_server_tells_its_context_and_its_models(client, path, body):
+    site = FastAPI()
+    site.get(path)(lambda: body)
+    site.get("/v1/models")(lambda: {"object": "list", "data": [{"id": MODEL}]})
+    site.mount("", ScriptedProvider().app)
+    with loopback(site) as url:
+        fields = {"type": "ollama", "baseUrl": url, "apiKey": API_KEY}
+        assert ok(client.post("/ai/providers/models", json=fields)) == [MODEL]
+        found = ok(client.post("/ai/providers/test", json=fields | {"model": MODEL}))
+    assert found["contextTokens"] == 4096
 
 
 def test_tls_is_verified_unless_switched_off(client, model, tmp_path):

@@ -1,8 +1,12 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
-from citewell_core.ingestion.describing import describe_next
+from citewell_core.conversations.history import add_message, start_conversation
+from citewell_core.conversations.records import Speaker
+from citewell_core.ingestion.describing import MAX_TRIES, describe_next
 from citewell_core.sources.editing import update_source
 from citewell_core.sources.schemas import SourceChanges
 
@@ -26,6 +30,33 @@ def test_the_description_follows_publishing(
     replace(ref, f"{PROSE}\n")  # The same text costs no second call.
     ingest_pending()
     assert not describe_next(installation)
+    assert source(ref).description == BY_MODEL
+
+
+def test_describing_gives_way_to_a_chat(
+    installation, models, upload, ingest_pending, source, as_admin, monkeypatch
+):
+    monkeypatch.setattr("citewell_core.ingestion.describing._AFTER_A_CHAT", timedelta(0))
+    monkeypatch.setattr("citewell_core.conversations.activity._PAUSE", timedelta(0))
+    ref = upload("notes.md", PROSE)
+    ingest_pending()
+    models.gate.clear()
+    with ThreadPoolExecutor() as threads:
+        describing = threads.submit(describe_next, installation)
+        assert models.entered.wait(60)
+        with as_admin() as ctx:
+            conversation_id = start_conversation(ctx, "Hello", None).id
+            add_message(ctx, conversation_id, Speaker.USER, "Hello")
+        assert describing.result(60) is False  # While the model still holds the request.
+    models.entered.clear()
+    models.gate.set()
+    for _ in range(MAX_TRIES):
+        assert not describe_next(installation)
+    assert not models.entered.is_set()
+
+    with as_admin() as ctx:
+        add_message(ctx, conversation_id, Speaker.ASSISTANT, "Hello")
+    assert describe_next(installation)
     assert source(ref).description == BY_MODEL
 
 

@@ -27,6 +27,12 @@ def try_new_provider(ctx: Caller, new: NewProvider) -> ConnectionResult:
     return managing.try_new_provider(ctx, new)
 
 
+@router.post("/models")
+def list_provider_models(ctx: Caller, new: NewProvider) -> list[str]:
+    """The models that the server at a provider's address offers. `model` is not needed."""
+    return managing.list_models(ctx, new)
+
+
 @router.get("")
 def list_providers(ctx: Caller) -> list[ProviderView]:
     return managing.list_providers(ctx)

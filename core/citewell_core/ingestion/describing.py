@@ -12,6 +12,7 @@ from citewell_core.ingestion.indexing import relabel
 from citewell_core.ingestion.queue import lock_source
 from citewell_core.ingestion.records import Revision
 from citewell_core.installation import Installation
+from citewell_core.providers.completion import Interrupted
 from citewell_core.providers.describing import Description, describe_text
 from citewell_core.sources.access import is_restricted
 from citewell_core.sources.catalogue import catalogue_changed
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 MAX_TRIES = 3
 RETRY_AFTER = timedelta(minutes=10)
+_AFTER_A_CHAT = timedelta(seconds=5)
 _OPENING_CHUNKS = 60
 
 
@@ -29,7 +31,7 @@ def due() -> Select[Revision]:
 
 
 def describe_next(installation: Installation) -> bool:
-    """Describes one source, and tells whether any was due. A failure only leaves the summary."""
+    """Describes one source, and tells whether to go on. A failure only leaves the summary."""
     with installation.transaction() as db:
         revision = db.scalar(due().order_by(Revision.bulk, Revision.describe_at).limit(1))
         if revision is None:
@@ -50,11 +52,23 @@ def describe_next(installation: Installation) -> bool:
         restricted = is_restricted(db, source)
     try:
         description = _ask_model(installation, source, restricted)
+    except Interrupted:
+        _postpone(installation, revision, tries - 1)
+        return False
     except CitewellError as error:
         logger.warning("Source %s keeps its summary for now: %s", source.ref, error)
         return True
     _save(installation, revision, source, description)
     return True
+
+
+def _postpone(installation: Installation, revision: Revision, tries: int) -> None:
+    """Giving way to a chat is no try. All that are due wait, so that none asks in vain."""
+    later = now() + _AFTER_A_CHAT
+    with installation.transaction() as db:
+        db.execute(update(Revision).where(Revision.describe_at < later).values(describe_at=later))
+        own = update(Revision).filter_by(id=revision.id)
+        db.execute(own.values(describe_tries=tries, describe_at=later))
 
 
 def _ask_model(installation: Installation, source: Source, restricted: bool) -> Description | None:

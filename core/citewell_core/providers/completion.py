@@ -1,53 +1,90 @@
-"""One request to a chat model, with no tools and no memory."""
+"""One request to a chat model, with no memory."""
 
-from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, TypeVar
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from citewell_core.errors import Unavailable
-from citewell_core.providers.connection import ChatProvider, provider_failure, sync_client
+from citewell_core.providers.connection import ChatProvider, new_async_client, provider_failure
 from citewell_core.providers.records import ChatApi
 from citewell_core.providers.thinking import without_thoughts
 
 if TYPE_CHECKING:
-    from openai import OpenAI
+    from openai import AsyncOpenAI
 
 Answer = TypeVar("Answer", bound=BaseModel)
+Tool = dict[str, Any]
+
+_WATCH_SECONDS = 0.25
 
 
 class UnusableAnswer(Unavailable):
     """The model answered, but not in the form that was asked for."""
 
 
-def complete(provider: ChatProvider, instructions: str, text: str) -> str:
-    """Blocks until the whole answer is there, so call it outside any write transaction."""
-    return without_thoughts("".join(stream_answer(provider, instructions, text))).strip()
+class Interrupted(Exception):
+    pass
+
+
+class Frame(NamedTuple):
+    text: str
+    calls_tool: bool
+
+
+def complete(
+    provider: ChatProvider,
+    instructions: str,
+    text: str,
+    interrupt: Callable[[], bool] | None = None,
+) -> str:
+    """Blocks until the whole answer is there, so call it outside any write transaction.
+
+    Once `interrupt` is true, the connection is closed, which makes a server drop the request.
+    """
+
+    async def read() -> str:
+        return "".join([frame.text async for frame in stream_answer(provider, instructions, text)])
+
+    async def watch() -> str:
+        reading = asyncio.create_task(read())
+        while interrupt and (await asyncio.wait([reading], timeout=_WATCH_SECONDS))[1]:
+            if interrupt():
+                raise Interrupted  # Leaving the event loop cancels the reading.
+        return await reading
+
+    return without_thoughts(asyncio.run(watch())).strip()
 
 
 def complete_as(
-    provider: ChatProvider, shape: type[Answer], instructions: str, text: str
+    provider: ChatProvider,
+    shape: type[Answer],
+    instructions: str,
+    text: str,
+    interrupt: Callable[[], bool] | None = None,
 ) -> Answer:
     """Asks for JSON in words, since not every provider has a structured output mode."""
     form = f"Answer with one JSON object that fits this schema: {shape.model_json_schema()}"
-    answer = complete(provider, f"{instructions}\n\n{form}", text)
+    answer = complete(provider, f"{instructions}\n\n{form}", text, interrupt)
     try:
         return shape.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
     except ValidationError:
         raise UnusableAnswer("The model did not answer in the form it was asked for.") from None
 
 
-def stream_answer(
-    provider: ChatProvider, instructions: str, text: str, retries: int = 2
-) -> Generator[str]:
-    """Yields once for each frame that arrives, with its text if it has any."""
+async def stream_answer(
+    provider: ChatProvider, instructions: str, text: str, retries: int = 2, tool: Tool | None = None
+) -> AsyncGenerator[Frame]:
     import httpx2
     import openai
 
-    client = sync_client(provider).with_options(max_retries=retries)
     ask = _ask_responses if provider.api is ChatApi.RESPONSES else _ask_chat_completions
     try:
-        yield from ask(client, provider, instructions, text)
+        async with new_async_client(provider) as client:
+            client.max_retries = retries
+            async for frame in ask(client, provider, instructions, text, tool):
+                yield frame
     except (openai.OpenAIError, httpx2.HTTPError, ValueError) as error:
         raise provider_failure(provider, error) from None
 
@@ -57,37 +94,47 @@ def _effort(provider: ChatProvider) -> str | None:
     return "high" if provider.reasoning_effort in ("xhigh", "max") else provider.reasoning_effort
 
 
-def _ask_chat_completions(
-    client: "OpenAI", provider: ChatProvider, instructions: str, text: str
-) -> Generator[str]:
-    effort = _effort(provider)
-    with client.chat.completions.create(
+async def _ask_chat_completions(
+    client: "AsyncOpenAI", provider: ChatProvider, instructions: str, text: str, tool: Tool | None
+) -> AsyncGenerator[Frame]:
+    options = {
+        "reasoning_effort": _effort(provider),
+        "tools": tool and [{"type": "function", "function": tool}],
+        "tool_choice": tool and "auto",
+    }
+    async with await client.chat.completions.create(
         model=provider.model,
         messages=[{"role": "system", "content": instructions}, {"role": "user", "content": text}],
         stream=True,
-        extra_body={"reasoning_effort": effort} if effort else None,
+        extra_body={name: value for name, value in options.items() if value},
     ) as chunks:
-        for chunk in chunks:
+        async for chunk in chunks:
             delta = chunk.choices[0].delta if chunk.choices else None
-            yield (delta and delta.content) or ""
+            yield Frame((delta and delta.content) or "", bool(delta and delta.tool_calls))
 
 
-def _ask_responses(
-    client: "OpenAI", provider: ChatProvider, instructions: str, text: str
-) -> Generator[str]:
+async def _ask_responses(
+    client: "AsyncOpenAI", provider: ChatProvider, instructions: str, text: str, tool: Tool | None
+) -> AsyncGenerator[Frame]:
     effort = _effort(provider)
-    options: dict[str, Any] = {"reasoning": {"effort": effort}} if effort else {}
-    with client.responses.create(
+    options = {
+        "reasoning": effort and {"effort": effort},
+        "tools": tool and [{"type": "function", "strict": False, **tool}],
+    }
+    async with await client.responses.create(
         model=provider.model,
         instructions=instructions,
         input=[{"role": "user", "content": text}],
         stream=True,
         store=False,
-        extra_body=options,
+        extra_body={name: value for name, value in options.items() if value},
     ) as events:
-        for event in events:
+        async for event in events:
             if event.type == "error":
                 raise ValueError(event.message)
             if event.type == "response.failed":
                 raise ValueError(event.response.error and event.response.error.message)
-            yield event.delta if event.type == "response.output_text.delta" else ""
+            called = (
+                event.type == "response.output_item.done" and event.item.type == "function_call"
+            )
+            yield Frame(event.delta if event.type == "response.output_text.delta" else "", called)

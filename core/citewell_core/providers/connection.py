@@ -1,9 +1,12 @@
 """Which provider to talk to, and the clients that do."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -24,8 +27,15 @@ from citewell_core.settings import reveal
 if TYPE_CHECKING:
     from openai import AsyncOpenAI, OpenAI
 
+HOW_TO_ADD_A_MODEL = (
+    "An administrator can add one under Model providers, or set CITEWELL_LLM_BASE_URL and "
+    "CITEWELL_LLM_MODEL."
+)
+NO_PROVIDER = f"Chat is not available because no model provider is configured. {HOW_TO_ADD_A_MODEL}"
+
 _CONNECT_SECONDS = 10
 _CACHED_CLIENTS = 32
+_PRIVATE_DOMAINS = (".local", ".internal", ".lan", ".localhost", ".home.arpa")
 _MAX_REASON_CHARACTERS = 400
 _PREFERRED = (
     select(Provider)
@@ -50,6 +60,15 @@ class ChatProvider:
     allow_restricted: bool = False
     """Whether restricted sources may be sent to it for describing."""
 
+    @property
+    def is_self_hosted(self) -> bool:
+        """Such a server may answer one request at a time."""
+        address = urlsplit(self.base_url)
+        host = address.hostname or ""
+        with suppress(ValueError):
+            return not ip_address(host).is_global
+        return address.scheme == "http" or "." not in host or host.endswith(_PRIVATE_DOMAINS)
+
 
 def chat_provider(
     installation: Installation, db: Session, provider_id: str | None = None
@@ -58,10 +77,7 @@ def chat_provider(
     if provider is None and provider_id:
         raise Unavailable("The chosen model provider is disabled or has been deleted.")
     if provider is None:
-        raise Unavailable(
-            "Chat is not available because no model provider is configured. An administrator can "
-            "add one under Model providers, or set CITEWELL_LLM_BASE_URL and CITEWELL_LLM_MODEL."
-        )
+        raise Unavailable(NO_PROVIDER)
     return provider
 
 
@@ -111,6 +127,10 @@ def async_client(provider: ChatProvider) -> "AsyncOpenAI":
 
 @lru_cache(_CACHED_CLIENTS)
 def _async_client(provider: ChatProvider, _loop: asyncio.AbstractEventLoop) -> "AsyncOpenAI":
+    return new_async_client(provider)
+
+
+def new_async_client(provider: ChatProvider) -> "AsyncOpenAI":
     from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 
     http = DefaultAsyncHttpxClient(**_http_options(provider))

@@ -1,7 +1,6 @@
 """Saving and testing model providers."""
 
-import time
-from contextlib import closing
+import asyncio
 from typing import Any
 
 from sqlalchemy import select, update
@@ -9,11 +8,11 @@ from sqlalchemy import select, update
 from citewell_core.context import Context
 from citewell_core.editing import assign, require_free_name
 from citewell_core.encryption import decrypt, encrypt
-from citewell_core.errors import Invalid, NotFound, Unavailable
+from citewell_core.errors import Invalid, NotFound
 from citewell_core.people.permissions import Permission
-from citewell_core.providers.completion import stream_answer
-from citewell_core.providers.connection import as_chat_provider, sync_client
+from citewell_core.providers.connection import ChatProvider, as_chat_provider
 from citewell_core.providers.presets import PRESETS, Preset
+from citewell_core.providers.probing import model_names, try_connection
 from citewell_core.providers.records import Provider
 from citewell_core.providers.schemas import (
     ConnectionResult,
@@ -75,6 +74,13 @@ def try_provider(ctx: Context, provider_id: str, changes: ProviderChanges) -> Co
     return _try(ctx, provider)
 
 
+def list_models(ctx: Context, new: NewProvider) -> list[str]:
+    """Those that the server at this address offers."""
+    ctx.actor.require(Permission.PROVIDER_EDIT)
+    draft = _draft(ctx, new.model_copy(update={"model": "any"}))
+    return asyncio.run(model_names(_as_chat_provider(ctx, draft)))
+
+
 def _require_provider(ctx: Context, provider_id: str) -> Provider:
     provider = ctx.db.get(Provider, provider_id)
     if provider is None:
@@ -120,15 +126,9 @@ def _save(ctx: Context, provider: Provider) -> ProviderView:
 
 
 def _try(ctx: Context, provider: Provider) -> ConnectionResult:
+    return asyncio.run(try_connection(_as_chat_provider(ctx, provider)))
+
+
+def _as_chat_provider(ctx: Context, provider: Provider) -> ChatProvider:
     key = provider.encrypted_key and decrypt(ctx.installation, provider.encrypted_key)
-    chat = as_chat_provider(provider, key)
-    sync_client(chat).chat  # noqa: B018 (Loads the SDK, which is not the provider's latency.)
-    started = time.perf_counter()
-    try:
-        with closing(stream_answer(chat, "Answer in one word.", "Ready?", retries=0)) as frames:
-            if next(frames, None) is None:
-                raise Unavailable("This address answered, but not as a chat API does. Check it.")
-            latency_ms = round((time.perf_counter() - started) * 1000)
-    except Unavailable as failure:
-        return ConnectionResult(ok=False, latency_ms=None, message=str(failure))
-    return ConnectionResult(ok=True, latency_ms=latency_ms, message=f"{chat.model} answered.")
+    return as_chat_provider(provider, key)

@@ -57,15 +57,15 @@ PRESETS = {
             base_url="http://localhost:11434/v1",
             context_tokens=4096,
             needs_key=False,
-            hint="Choose a model that can call tools. Ollama silently cuts what exceeds its "
-            "context, so raise OLLAMA_CONTEXT_LENGTH and enter the same size here.",
+            hint="Any model gives cited answers. One that calls tools can also run the platform, "
+            "and does so best with OLLAMA_CONTEXT_LENGTH at 16384 or more.",
         ),
         Preset(
             type=ProviderType.CUSTOM,
             label="Custom",
             context_tokens=DEFAULT_CONTEXT_TOKENS,
             needs_key=False,
-            hint="Any OpenAI-compatible server. The address usually ends in /v1.",
+            hint="Any OpenAI-compatible server, such as llama.cpp. Most addresses end in /v1.",
         ),
     )
 }

@@ -104,6 +104,8 @@ class ConnectionResult(Schema):
     ok: bool
     latency_ms: int | None = Field(description="Until the first frame of the answer.")
     message: str
+    calls_tools: bool = False
+    context_tokens: int | None = Field(default=None, description="If the server tells.")
 
 
 def api_root(type_: ProviderType, address: str) -> str:

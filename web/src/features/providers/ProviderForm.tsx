@@ -1,7 +1,9 @@
 import {
   Accordion,
   Alert,
+  Autocomplete,
   Button,
+  Checkbox,
   NumberInput,
   PasswordInput,
   Select,
@@ -10,8 +12,9 @@ import {
   Switch,
   TextInput,
 } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
-import { Check } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Check, TriangleAlert } from "lucide-react";
+import { useState } from "react";
 import { api, byId, dataOf, useApi, type Schemas } from "@/api/client";
 import { reported } from "@/chat/changes";
 import { Form, type Field, type FormProps } from "@/components/Form";
@@ -34,6 +37,7 @@ function initialValues(preset: Schemas["Preset"], provider?: Provider) {
     model,
     contextTokens,
     apiKey: "",
+    removeKey: false,
     timeoutSeconds: provider?.timeoutSeconds ?? 120,
     verifyTls: provider?.verifyTls ?? true,
     useProxy: provider?.useProxy ?? true,
@@ -45,10 +49,10 @@ function initialValues(preset: Schemas["Preset"], provider?: Provider) {
 }
 
 /** A key that is left out stays as it is. */
-function bodyOf({ apiKey, reasoningEffort, verbosity, ...values }: Values) {
+function bodyOf({ apiKey, removeKey, reasoningEffort, verbosity, ...values }: Values) {
   return {
     ...values,
-    apiKey: apiKey || undefined,
+    apiKey: apiKey || (removeKey ? "" : undefined),
     reasoningEffort: reasoningEffort || null,
     verbosity: verbosity || null,
   };
@@ -58,18 +62,18 @@ export function updateProvider({ id, name }: Provider, body: Schemas["ProviderCh
   return reported("provider.updated", name, api.PUT("/ai/providers/{id}", { ...byId(id), body }));
 }
 
-/** Says how quickly the model answered, or throws why it did not. */
+/** Says what the model can do, or throws why it did not answer. */
 export async function testProvider(
   provider?: Provider,
   body: Partial<ReturnType<typeof bodyOf>> = {},
 ) {
-  const { ok, latencyMs, message } = await dataOf(
+  const { ok, latencyMs, message, ...found } = await dataOf(
     provider
       ? api.POST("/ai/providers/{id}/test", { ...byId(provider.id), body })
       : api.POST("/ai/providers/test", { body }),
   );
   if (!ok) throw new Error(message);
-  return `The model answered in ${duration(latencyMs ?? 0)}.`;
+  return { ...found, message: `${message} It began in ${duration(latencyMs ?? 0)}.` };
 }
 
 type Props = { provider?: Provider } & Pick<
@@ -109,18 +113,27 @@ export function ProviderForm({ provider, ...form }: Props) {
                 <PasswordInput
                   label="API key"
                   autoComplete="off"
-                  placeholder={keptKey ? `${keptKey} (leave empty to keep it)` : undefined}
-                  required={preset?.needsKey && !keptKey}
+                  placeholder={
+                    keptKey && !values.removeKey ? `${keptKey} (leave empty to keep it)` : undefined
+                  }
+                  required={preset?.needsKey && !keptKey && !values.removeKey}
                   {...field("apiKey")}
                 />
+                {provider?.keyMask && !values.apiKey && (
+                  <Checkbox label="Remove the saved key" size="xs" {...field("removeKey")} />
+                )}
                 <SimpleGrid cols={{ base: 1, xs: 2 }}>
                   <TextInput label="Address" type="url" required {...field("baseUrl")} />
-                  <TextInput label="Model" required {...field("model")} />
+                  <ModelInput values={values} lists={!preset?.needsKey} field={field} />
                 </SimpleGrid>
                 <MoreSettings field={field} />
                 <ConnectionTest
-                  key={JSON.stringify(values)}
-                  run={() => testProvider(provider, bodyOf(values))}
+                  key={JSON.stringify({ ...values, contextTokens: null })}
+                  run={async () => {
+                    const found = await testProvider(provider, bodyOf(values));
+                    if (found.contextTokens) setValues({ contextTokens: found.contextTokens });
+                    return found;
+                  }}
                 />
               </>
             );
@@ -128,6 +141,30 @@ export function ProviderForm({ provider, ...form }: Props) {
         />
       )}
     </Loaded>
+  );
+}
+
+/** Offers a local server's models. They are asked for on focus, when the address is complete. */
+function ModelInput(props: { values: Values; lists: boolean; field: Field<Values> }) {
+  const { type, baseUrl, verifyTls, useProxy, apiKey } = props.values;
+  const [address, setAddress] = useState("");
+  const body = { type, baseUrl: address, verifyTls, useProxy, apiKey: apiKey || undefined };
+  const { data: models = [] } = useQuery({
+    queryKey: ["provider models", address],
+    queryFn: () => dataOf(api.POST("/ai/providers/models", { body })),
+    enabled: props.lists && address === baseUrl && URL.canParse(address),
+    retry: false,
+  });
+  const placeholder = models.length > 0 ? `Choose from ${models.length} found` : undefined;
+  return (
+    <Autocomplete
+      label="Model"
+      required
+      data={models}
+      placeholder={placeholder}
+      {...props.field("model")}
+      onFocus={() => setAddress(baseUrl)}
+    />
   );
 }
 
@@ -177,7 +214,7 @@ function MoreSettings({ field }: { field: Field<Values> }) {
   );
 }
 
-function ConnectionTest({ run }: { run: () => Promise<string> }) {
+function ConnectionTest({ run }: { run: () => ReturnType<typeof testProvider> }) {
   const test = useMutation({ mutationFn: run });
   return (
     <>
@@ -192,8 +229,11 @@ function ConnectionTest({ run }: { run: () => Promise<string> }) {
       </Button>
       {test.error && <Failure error={test.error} />}
       {test.data && (
-        <Alert color="green" icon={<Check />}>
-          {test.data}
+        <Alert
+          color={test.data.callsTools ? "green" : "yellow"}
+          icon={test.data.callsTools ? <Check /> : <TriangleAlert />}
+        >
+          {test.data.message}
         </Alert>
       )}
     </>

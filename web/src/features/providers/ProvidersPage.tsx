@@ -70,7 +70,7 @@ function actionsFor(provider: Provider): Actions {
     {
       label: "Test connection",
       icon: Activity,
-      run: () => act(testProvider(provider).then(notifyDone)),
+      run: () => act(testProvider(provider).then(({ message }) => notifyDone(message))),
     },
     !provider.isDefault && {
       label: "Make default",
