@@ -7,8 +7,8 @@ all run by default:
 
     peer     peer.py's time and score for each set (needs --peer)
     command  `citewell ingest` of each set into an empty data folder: time and peak memory
-    quality  that set's questions through the REST search (runs `command` first)
-    rerank   the same with the reranker, which needs the `models` extra
+    quality  that set's questions through the REST search, with and without reranking, and how
+             well `confidence` tells them from any in unanswerable.jsonl (runs `command` first)
     rest     the same files uploaded to a running server
     idle     seconds until a new server is ready, and its memory and CPU at rest
     latency  a one-page upload: on a quiet server, and while the first set is imported
@@ -17,24 +17,21 @@ all run by default:
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import httpx2
 from pypdf import PdfReader, PdfWriter
 from running import PROJECT, Server, citewell, cpu_seconds, memory_megabytes, serving, watch
 from score import read_lines, rounded, score_qa
 
-PARTS = ("peer", "command", "quality", "rerank", "rest", "idle", "latency", "replace")
-RERANKER = {"CITEWELL_RERANKER_MODEL": "cross-encoder/ms-marco-MiniLM-L6-v2"}
+PARTS = ("peer", "command", "quality", "rest", "idle", "latency", "replace")
 UPLOADS_AT_ONCE = 8
 SETTLING_SECONDS = 15
 IDLE_SECONDS = 20
@@ -65,26 +62,39 @@ def run_command(data: Path, home: Path, peer_seconds: float | None) -> float:
     return seconds
 
 
-def score_searches(client: httpx2.Client, data: Path, run: Path) -> dict[str, float]:
-    seconds = []
+def score_searches(
+    client: httpx2.Client, data: Path, run: Path, rerank: bool = True
+) -> dict[str, float]:
+    def search(question: dict, top_k: int) -> httpx2.Response:
+        request = {"query": question["question"], "history": question.get("history", [])}
+        options = {"topK": top_k, "rerank": rerank}
+        return client.post(f"{PROJECT}/search", json=request | options).raise_for_status()
+
+    seconds, answerable = [], []
     with run.open("w", encoding="utf-8") as lines:
         for question in read_lines(data / "questions.jsonl"):
-            request = {"query": question["question"], "topK": 30}
-            answer = client.post(f"{PROJECT}/search", json=request).raise_for_status()
+            answer = search(question, 30)
             seconds.append(answer.elapsed.total_seconds())
+            found = answer.json()["hits"]
+            answerable.append(max((hit["confidence"] for hit in found[:5]), default=0))
             hits = [
                 {"doc": where["filename"], "page": where.get("page"), "text": hit["text"]}
-                for hit in answer.json()["hits"]
+                for hit in found
                 for where in [hit["metadata"]]
             ]
             print(json.dumps({"id": question["id"], "hits": hits}), file=lines)
-    return score_qa(data, run) | {"median_search_ms": 1000 * median(seconds)}
+    scores = score_qa(data, run) | {"median_search_ms": 1000 * median(seconds)}
+    if (path := data / "unanswerable.jsonl").exists():
+        others = [search(question, 5).json()["confidence"] for question in read_lines(path)]
+        scores["auc"] = fmean((a > b) + (a == b) / 2 for a in answerable for b in others)
+    return scores
 
 
-def run_quality(part: str, data: Path, home: Path) -> None:
+def run_quality(data: Path, home: Path) -> None:
     with serving(home, "--only=api") as server:
-        scores = score_searches(server.client, data, home.with_name("run.jsonl"))
-    show(part, set=data.name, **rounded(scores))
+        for rerank in (True, False):
+            scores = score_searches(server.client, data, home.with_name("run.jsonl"), rerank)
+            show("quality", set=data.name, rerank=rerank, **rounded(scores))
 
 
 def run_rest(data: Path, home: Path, command_seconds: float | None) -> None:
@@ -166,13 +176,10 @@ def as_pdf(pages: list) -> bytes:
 def measure_set(data: Path, parts: list[str], peer: Path | None, work: Path) -> None:
     peer_seconds = run_peer(peer, data, work) if peer and "peer" in parts else None
     command_seconds = None
-    if {"command", "quality", "rerank"} & set(parts):
+    if {"command", "quality"} & set(parts):
         command_seconds = run_command(data, work / "command", peer_seconds)
     if "quality" in parts:
-        run_quality("quality", data, work / "command")
-    if "rerank" in parts:
-        with patch.dict(os.environ, RERANKER):
-            run_quality("rerank", data, work / "command")
+        run_quality(data, work / "command")
     if "rest" in parts:
         run_rest(data, work / "rest", command_seconds)
 

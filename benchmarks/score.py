@@ -6,11 +6,12 @@
 """Score a system's output against an evaluation set.
 
     score.py layout  SET OUTPUT_DIR   OUTPUT_DIR/<file name>.md for each PDF
-    score.py formats SET OUTPUT_DIR   the same; no file means the input was refused
-                                      `together` is judged on <file name>.json:
-                                      {"chunks": [{"text"}]}
+    score.py formats SET OUTPUT_DIR   the same; no file means the input was refused. `together` is
+                                      judged on <file name>.json: {"chunks": [{"text"}]}
     score.py web     SET OUTPUT_DIR   OUTPUT_DIR/<file name>.md for each page
-    score.py qa      SET RUN.jsonl    a line per question: {"id", "hits": [{"doc", "page", "text"}]}
+    score.py qa      SET RUN.jsonl    each line: {"id", "hits": [{"doc", "page", "text"}]}
+    score.py answers SET RUN.jsonl    each line: {"id", "text", "citations": [as hits]}
+    score.py support SET RUN.jsonl    each line: {"id", "unsupported": [[start, end]]}
 
 Details go to standard error; the scores are one line of JSON on standard output.
 """
@@ -33,6 +34,7 @@ from rapidfuzz.distance import Levenshtein
 PIPE_TABLE = re.compile(r"^(\|.*\|)[ \t]*\n\|[ :|-]+\|[ \t]*$((?:\n\|.*\|[ \t]*$)*)", re.M)
 HTML_TABLE = re.compile(r"<table.*?</table>", re.S)
 HEADING = re.compile(r"^#{1,6}[ \t]+(.*)$", re.M)
+LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")
 MAX_CHUNK_CHARS = 2000
 
 
@@ -139,6 +141,8 @@ def score_layout(data: Path, output: Path) -> dict[str, float]:
 def text_problems(case: dict, found: str) -> list[str]:
     text = letters(found)
     missing = [f"missing {p!r}" for p in case["contains"] if letters(p) not in text]
+    exact = unicodedata.normalize("NFC", found)
+    missing += [f"no match for {p!r}" for p in case.get("patterns", []) if not re.search(p, exact)]
     return missing + [f"holds {p!r}" for p in case.get("absent", []) if letters(p) in text]
 
 
@@ -192,14 +196,18 @@ def score_web(data: Path, output: Path) -> dict[str, float]:
 
 def answers(hit: dict, question: dict) -> bool:
     """Right document and, where the question names them, right page or half of a passage."""
-    if hit["doc"] not in question.get("docs", [question["doc"]]):
-        return False
     if "docs" in question:
-        return True
-    if question["pages"]:
-        return hit.get("page") in question["pages"]
-    text = letters(hit["text"])
-    passages = [letters(passage) for passage in question["evidence"]]
+        return hit["doc"] in question["docs"]
+    return any(holds(hit, place) for place in (question, *question.get("also", [])))
+
+
+def holds(hit: dict, place: dict) -> bool:
+    if Path(hit["doc"]).name != Path(place["doc"]).name:
+        return False
+    if place.get("pages"):
+        return hit.get("page") in place["pages"]
+    text = letters(LINK_ADDRESS.sub("]", hit["text"]))
+    passages = [letters(passage) for passage in place["evidence"]]
     return any(p[: len(p) // 2 + 1] in text or p[len(p) // 2 :] in text for p in passages)
 
 
@@ -220,15 +228,68 @@ def score_qa(data: Path, run: Path) -> dict[str, float]:
         if "docs" in question:
             row["ndcg@10"] = ndcg_by_document(hits, question["docs"])
         row["chars@5"] = sum(len(hit["text"]) for hit in hits[:5])
+        if "kind" in question:
+            row[question["kind"]] = row["hit@5"]
         rows.append(row)
-    return {name: fmean(row[name] for row in rows) for name in rows[0]}
+    return means(rows)
+
+
+def means(rows: list[dict[str, float]]) -> dict[str, float]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: fmean(row[name] for row in rows if name in row) for name in names}
+
+
+def score_answers(data: Path, run: Path) -> dict[str, float]:
+    """`cited`: a citation holds the evidence. `right`: the text holds the short answer.
+
+    `declined`: a question with no answer got no citation. All three are proxies: read some answers.
+    """
+    questions = {q["id"]: q for path in data.glob("*.jsonl") for q in read_lines(path)}
+    rows = []
+    for reply in read_lines(run):
+        question = questions[reply["id"]]
+        if not question.get("doc") or question.get("answerable") is False:
+            rows.append({"declined": float(not reply["citations"])})
+            continue
+        row = {"cited": float(any(answers(hit, question) for hit in reply["citations"]))}
+        wanted = [
+            plain_words(text) for text in question.get("answers", [question.get("answer", "")])
+        ]
+        if all(0 < len(text.split()) <= 5 for text in wanted):
+            said = plain_words(re.sub(r"\[\d+\]", "", reply["text"]))
+            row["right"] = float(all(f" {text} " in f" {said} " for text in wanted))
+        rows.append(row)
+    return means(rows) | {"asked": len(rows)}
+
+
+def plain_words(text: str) -> str:
+    return " ".join(re.findall(r"\w+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text.lower())))
+
+
+def score_support(data: Path, run: Path) -> dict[str, float]:
+    """By whole answer: does it hold any statement that its passages do not support?"""
+    flagged = {line["id"] for line in read_lines(run) if line["unsupported"]}
+    true = {line["id"] for line in read_lines(data / "answers.jsonl") if line["unsupported"]}
+    both = len(flagged & true)
+    return {
+        "f1": 2 * both / (len(flagged) + len(true)),
+        "precision": both / max(1, len(flagged)),
+        "recall": both / len(true),
+    }
 
 
 def rounded(scores: dict[str, float]) -> dict[str, float]:
     return {name: round(value, 3) for name, value in scores.items()}
 
 
-SCORERS = {"layout": score_layout, "formats": score_formats, "web": score_web, "qa": score_qa}
+SCORERS = {
+    "layout": score_layout,
+    "formats": score_formats,
+    "web": score_web,
+    "qa": score_qa,
+    "answers": score_answers,
+    "support": score_support,
+}
 
 if __name__ == "__main__":
     if len(sys.argv) != 4 or sys.argv[1] not in SCORERS:
