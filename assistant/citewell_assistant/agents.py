@@ -15,18 +15,22 @@ from citewell_assistant.turn import stream_turn
 from citewell_core.agents.turns import TEST_CHANNEL
 from citewell_core.conversations.schemas import Citation
 from citewell_core.installation import Installation
+from citewell_knowledge.answers.sentences import Span
 
 
 @dataclass(slots=True)
 class AgentAnswer:
     text: str = ""
+    """The finished messages, whose citations may have been mended since they were streamed."""
+    streamed: str = ""
     citations: list[Citation] = field(default_factory=list)
+    nearest: list[Citation] = field(default_factory=list)
+    unsupported: list[Span] = field(default_factory=list)
     conversation_id: str | None = None
     question_id: str | None = None
     """The key of its `AgentTurn`, which has the latency, the tokens and the retrieved sources."""
     error: ChatError | None = None
-    _streamed: str = ""
-    """Of the message that is arriving."""
+    _arriving: str = ""
 
     def take_in(self, event: Event) -> str:
         """Returns the text that the event adds."""
@@ -40,12 +44,22 @@ class AgentAnswer:
         return ""
 
     def _add(self, part: StreamText) -> str:
-        gap = "\n\n" if self.text and not self._streamed else ""
-        added = part.text.removeprefix(self._streamed) if part.final else part.text
-        self._streamed = "" if part.final else self._streamed + added
-        self.text += gap + added
-        self.citations += [each for each in part.citations if each not in self.citations]
-        return gap + added
+        gap = "\n\n" if self.streamed and not self._arriving else ""
+        added = gap + (part.beyond(self._arriving) if part.final else part.text)
+        self._arriving = "" if part.final else self._arriving + part.text
+        self.streamed += added
+        if part.final:
+            self.text += "\n\n" if self.text else ""
+            shift, known = len(self.text), {each.number for each in self.citations}
+            self.text += part.text
+            self.citations += [each for each in part.citations if each.number not in known]
+            self.nearest = part.nearest
+            self.unsupported += [(start + shift, end + shift) for start, end in part.unsupported]
+        return added
+
+    @property
+    def unsupported_statements(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.unsupported]
 
 
 async def ask_agent(

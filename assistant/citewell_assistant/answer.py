@@ -4,28 +4,30 @@ import time
 from itertools import chain
 from typing import Literal
 
-from citewell_assistant.asking import ContextOverflow, Model
-from citewell_assistant.calls import ToolContext, ToolResult
+from citewell_assistant.calls import Effects, SlowContext, ToolResult
 from citewell_assistant.dispatcher import Dispatcher
-from citewell_assistant.events import Emit, FunctionCall, StreamText
+from citewell_assistant.events import Emit, FunctionCall, ResponseText, StreamText
 from citewell_assistant.evidence import Evidence
-from citewell_assistant.fitting import capacity, fit, size_of_request
+from citewell_assistant.intent import Intent
 from citewell_assistant.memory import replayable, sources_of
 from citewell_assistant.opening import Opening
-from citewell_assistant.prompts import Briefing, brief
+from citewell_assistant.prompts import MORE_TOOLS
+from citewell_assistant.quoting import quoted_answer
 from citewell_assistant.registry import registry
+from citewell_assistant.retrieval import Retrieval, retrieve
+from citewell_assistant.rounds import NO_TOOLS, Rounds
 from citewell_assistant.safeguards import CUT_OFF, INTERRUPTED, LoopGuard, fixed_reply
 from citewell_assistant.settings import AssistantSettings
 from citewell_assistant.state import ChatState
 from citewell_assistant.streaming import Bubble
 from citewell_assistant.threads import as_user
 from citewell_assistant.tool import Tool
-from citewell_assistant.transcript import Call, Entry, ModelRequest, Reply, named_sources
+from citewell_assistant.transcript import Call, Entry, Reply, named_sources
 from citewell_assistant.waiting import CardWait
 from citewell_core.context import Context
 from citewell_core.conversations.history import add_message
 from citewell_core.conversations.records import CallOutcome, Speaker
-from citewell_core.conversations.schemas import ConfirmationCard, ToolStep
+from citewell_core.conversations.schemas import CitedText, ConfirmationCard, ToolStep
 from citewell_core.database import new_id
 from citewell_core.installation import Installation
 
@@ -36,8 +38,9 @@ _STATUSES: dict[CallOutcome, Literal["completed", "failed", "canceled"]] = {
     CallOutcome.DENIED: "failed",
     CallOutcome.CANCELED: "canceled",
 }
-_LEAST_AFTER_OVERFLOW = 6000
-_RESULT_FRAMING = 100
+_DOCUMENT_TOOLS = frozenset({"knowledge_search", "knowledge_read"})
+_QUOTED = "[The best passages were shown.]"
+_NOTHING_CHANGED = "Nothing was changed: the model called no tool."
 
 
 class Answer:
@@ -53,27 +56,44 @@ class Answer:
         self._emit, self._cards = emit, cards
         self._settings = installation.settings_of(AssistantSettings)
         self._dispatcher = Dispatcher(installation)
-        self._requester, self._briefing = opening.requester, opening.briefing
-        self._limit = capacity(opening.provider)
+        self._requester, self._question = opening.requester, opening.started.message.text
         self._entries = [opening.question]
-        self.evidence = Evidence()
+        self.evidence = Evidence(self._question)
         self._bubble = self._new_bubble()
         self._started = time.monotonic()
-        self._overflowed = False
-        self._read_untrusted = False
+        self._rounds: Rounds | None = None
+        self._quoted: CitedText | None = None
         self.last_message_id: str | None = None
 
     async def give(self) -> None:
-        await self._opening.memory.keep_within_window(self._installation, self._opening.provider)
+        opening, found = self._opening, await self._search_first()
+        if opening.provider is None:
+            self._quoted = quoted_answer(self._question, found)
+            self._entries.append(Entry(role="assistant", text=_QUOTED))
+            return
+        if found and found.failure:
+            self._emit(ResponseText(text=found.failure).event())
+        await opening.memory.keep_within_window(self._installation, opening.provider)
+        self._rounds = Rounds(self._installation, opening, opening.provider, found, self._emit)
+        await self._rounds.brief()
+        await self._converse(self._rounds)
+
+    async def _search_first(self) -> Retrieval | None:
+        """Not for a command, since passages would suspend the user's standing approvals."""
+        opening = self._opening
+        if opening.intent is not Intent.QUESTION or opening.started.message.attachments:
+            return None
+        slow = SlowContext(self._installation, self._requester, Effects(), may_write=False)
+        return await slow.run(lambda ctx: retrieve(ctx, self._question, opening.memory.turns))
+
+    async def _converse(self, rounds: Rounds) -> None:
         guard = LoopGuard(self._settings.max_tool_rounds)
         while not guard.ending:
-            reply = await self._ask()
-            calls = reply.entry.calls
-            if reply.cut_off and not calls:
-                self._bubble.add_paragraph(CUT_OFF)
-            if not calls:
-                self._bubble.add("" if self._bubble.text else fixed_reply(self._bubble.steps))
-                self._entries.append(reply.entry.model_copy(update={"text": self._bubble.text}))
+            reply = await rounds.ask(self._entries, self.evidence, self._bubble.add)
+            self._bubble.input_tokens += reply.input_tokens
+            self._bubble.output_tokens += reply.output_tokens
+            if not (calls := reply.entry.calls):
+                self._conclude(reply)
                 return
             said = {"text": self._bubble.text, "calls": [*map(replayable, calls)]}
             if self._bubble.text:
@@ -81,10 +101,20 @@ class Answer:
             self._entries.append(reply.entry.model_copy(update=said))
             guard.next_round(reply.cut_off)
             for call in calls:
-                await self._step(call, guard.objection(call))
-            self._briefing = await as_user(self._installation, self._requester.user_id, self._brief)
-        self._bubble.add(guard.ending)
+                self._take_in(rounds, call, await self._step(call, guard.objection(call)))
+            await rounds.brief(acting=not _DOCUMENT_TOOLS.issuperset(call.name for call in calls))
+        self._bubble.add_notice(guard.ending)
         self._entries.append(Entry(role="assistant", text=guard.ending))
+
+    def _conclude(self, reply: Reply) -> None:
+        bubble = self._bubble
+        if reply.cut_off or not bubble.text:
+            bubble.add_notice(CUT_OFF if reply.cut_off else fixed_reply(bubble.steps))
+        # A weak model says "Done" and calls nothing.
+        idle = len(self._entries) == 1 and "?" not in bubble.text and bubble.text != NO_TOOLS
+        if idle and self._opening.intent is Intent.CHANGE:
+            self._emit(ResponseText(text=_NOTHING_CHANGED).event())
+        self._entries.append(reply.entry.model_copy(update={"text": bubble.text}))
 
     async def finish(self, completed: bool) -> None:
         """Stores the last message and the memory, however the turn ended."""
@@ -93,40 +123,10 @@ class Answer:
             said = f"{self._bubble.text}\n\n{INTERRUPTED}".lstrip()
             self._entries.append(Entry(role="assistant", text=said))
             if self._bubble.steps and not self._bubble.text:
-                self._bubble.add("I stopped before I could answer.")
-        await self._close_bubble(remember=True)
+                self._bubble.add_notice("I stopped before I could answer.")
+        await self._close_bubble(last=True)
 
-    def _brief(self, ctx: Context) -> Briefing:
-        opening = self._opening
-        return brief(ToolContext.of(ctx, self._requester), opening.persona, opening.onboarding)
-
-    def _request(self, earlier: list[list[Entry]]) -> ModelRequest:
-        provider, briefing = self._opening.provider, self._briefing
-        return fit(
-            provider, briefing.instructions, briefing.tools, earlier, self._entries, self._limit
-        )
-
-    async def _ask(self) -> Reply:
-        memory = self._opening.memory
-        request = self._request(memory.recalled(self._entries))
-        self._read_untrusted |= any(entry.untrusted for entry in request.entries)
-        try:
-            reply = await self._installation.shared(Model).ask(request, self._bubble.add)
-        except ContextOverflow:
-            if self._overflowed:
-                raise
-            self._overflowed = True
-            # The provider's real size is not known, only that this was too much.
-            self._limit = min(
-                self._limit, max(_LEAST_AFTER_OVERFLOW, size_of_request(request) // 2)
-            )
-            await memory.summarise(self._installation, request.provider, self._limit)
-            return await self._ask()
-        self._bubble.input_tokens += reply.input_tokens
-        self._bubble.output_tokens += reply.output_tokens
-        return reply
-
-    async def _step(self, call: Call, objection: str | None) -> None:
+    async def _step(self, call: Call, objection: str | None) -> ToolResult:
         step = ToolStep(id=new_id(), name=call.name[:100], status="running")
         self._bubble.steps.append(step)
         self._emit(FunctionCall(**dict(step)).event())
@@ -138,12 +138,11 @@ class Answer:
             step.permission, step.duration_ms = result.permission, result.duration_ms
             step.error = result.text if step.status == "failed" else None
             self._emit(FunctionCall(**dict(step)).event())
-        self._take_in(call, result)
+        return result
 
     async def _dispatch(self, call: Call, objection: str | None) -> ToolResult:
-        seen = self._requester.seen_refs | sources_of(
-            chain(*self._opening.memory.turns, self._entries)
-        )
+        said = chain(*self._opening.memory.turns, self._entries)
+        seen = self._requester.seen_refs | sources_of(said) | self._shown_refs()
         requester = self._requester.model_copy(update={"seen_refs": seen})
         if objection:
             return await self._dispatcher.skip(requester, call.name, call.arguments, objection)
@@ -155,12 +154,17 @@ class Answer:
     def _approved(self, tool: Tool) -> bool:
         if not self._settings.confirm_writes:
             return True
-        return self._state.has_approved(tool) and not self._read_untrusted
+        read_untrusted = self._rounds is None or self._rounds.read_untrusted
+        conversation_id = self._opening.started.conversation_id
+        return self._state.has_approved(conversation_id, tool) and not read_untrusted
+
+    def _shown_refs(self) -> set[str]:
+        return {passage.knowledge_ref for passage in self.evidence.retrieved}
 
     async def _confirmed(self, card: ConfirmationCard) -> ToolResult:
         result = await self._cards.outcome(card)
-        if result.scope:
-            self._state.approve(card.tool, result.scope)
+        if result.scope and (standing := self._state.approve(card, result.scope)):
+            self._emit(standing.event())
         choice = f"{'Approved' if result.scope else 'Not approved'}. {card.preview.summary}"
         conversation_id = self._opening.started.conversation_id
         await as_user(
@@ -170,17 +174,17 @@ class Answer:
         )
         return result
 
-    def _take_in(self, call: Call, result: ToolResult) -> None:
+    def _take_in(self, rounds: Rounds, call: Call, result: ToolResult) -> None:
         text = result.text
         if result.passages is not None:
-            room = self._limit - size_of_request(self._request([])) - _RESULT_FRAMING
-            # Older results of this turn give way to a new one.
-            passages = self.evidence.present(result.passages, max(room, self._limit // 5))
+            room = rounds.room(self._entries)
+            passages = self.evidence.present(result.passages, room, result.following)
             text = f"{passages}\n\n{text}".rstrip()
         elif result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED):
             text = f"Error ({result.outcome}): {text}"
-        self._read_untrusted |= result.untrusted
-        sources = {passage.knowledge_ref for passage in self.evidence.retrieved}
+        self.evidence.has_other_results |= result.passages is None and call.name != MORE_TOOLS
+        rounds.read_untrusted |= result.untrusted
+        sources = self._shown_refs()
         if result.outcome is CallOutcome.SUCCESS and result.untrusted and not result.passages:
             sources |= named_sources(f"{call.arguments} {result.text}")
         self._entries.append(
@@ -213,34 +217,43 @@ class Answer:
     def _new_bubble(self) -> Bubble:
         return Bubble(self._emit if self._settings.chat_streaming else None)
 
-    async def _close_bubble(self, remember: bool = False) -> None:
+    async def _close_bubble(self, last: bool = False) -> None:
         bubble, self._bubble = self._bubble, self._new_bubble()
         bubble.flush()
-        citations = self.evidence.cited_in(bubble.text)
+        self._opening.question.sources = sorted(self._shown_refs())
 
         def store(ctx: Context) -> None:
-            if bubble.text:
+            if said.text:
                 add_message(
                     ctx,
                     self._opening.started.conversation_id,
                     Speaker.ASSISTANT,
-                    bubble.text,
+                    **said.model_dump(mode="json", exclude={"markers"}),
                     id=bubble.id,
-                    citations=[citation.model_dump() for citation in citations],
                     steps=[step.model_dump() for step in bubble.steps],
                     input_tokens=bubble.input_tokens or None,
                     output_tokens=bubble.output_tokens or None,
                     latency_ms=round((time.monotonic() - self._started) * 1000),
                 )
-            if remember:
+            if last:
                 self._opening.memory.add(ctx.db, self._entries)
 
+        said = self._quoted or self._checked(bubble, last)
         try:
             await as_user(self._installation, self._requester.user_id, store)
         finally:
-            if bubble.text:
+            if said.text:
                 self.last_message_id = bubble.id
-                final = StreamText(
-                    stream_id=bubble.id, text=bubble.text, final=True, citations=citations
-                )
-                self._emit(final.event())
+                self._emit(StreamText(**dict(said), stream_id=bubble.id, final=True).event())
+
+    def _checked(self, bubble: Bubble, last: bool) -> CitedText:
+        """What precedes a tool call is mostly "Let me look", which is no statement to judge."""
+        written = bubble.text.removesuffix(bubble.notice)
+        said = self.evidence.cite(written)
+        if last and self._rounds:
+            self.evidence.check(said, written, self._rounds.background)
+        said.text += bubble.notice
+        if said.text.startswith(bubble.text):  # So that the pieces add up wherever they can.
+            bubble.add(said.text.removeprefix(bubble.text))
+            bubble.flush()
+        return said

@@ -8,6 +8,7 @@ from importlib import import_module
 
 import anyio
 import openai
+from cachetools import TTLCache
 
 from citewell_assistant.engines import Engine, OnFrame, chat_completions, responses
 from citewell_assistant.settings import AssistantSettings
@@ -17,6 +18,7 @@ from citewell_core.errors import TooLarge, Unavailable
 from citewell_core.installation import Installation
 from citewell_core.providers.connection import ChatProvider, provider_failure
 from citewell_core.providers.records import ChatApi
+from citewell_core.providers.refusals import refuses_tools, wants_responses
 from citewell_core.providers.thinking import ThoughtFilter
 
 logger = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ _RETRY_PAUSES = (0.5, 1.5)
 _OVERFLOW = re.compile(
     "context_length_exceeded|maximum context length|input token count|exceed_context_size_error"
 )
-_WANTS_RESPONSES = re.compile(r"/responses|responses api|tools? with reasoning", re.IGNORECASE)
+_NO_TOOLS_SECONDS = 600  # Its server may have been started anew with tools by then.
 
 
 class ContextOverflow(TooLarge):
@@ -36,15 +38,23 @@ class ContextOverflow(TooLarge):
         )
 
 
+class ToolsRefused(Exception):
+    """Ask again without them."""
+
+
 class Model:
-    """One per process, so that it remembers which models need the Responses API."""
+    """One per process, so that it remembers which models take no tools, or need Responses."""
 
     def __init__(self, installation: Installation) -> None:
         self._settings = installation.settings_of(AssistantSettings)
         self._need_responses: set[ChatProvider] = set()
+        self._without_tools: TTLCache[ChatProvider, bool] = TTLCache(100, _NO_TOOLS_SECONDS)
         self._engine: Engine = _native
         if self._settings.chat_engine == "pydantic_ai":
             self._engine = import_module("citewell_assistant.engines.pydantic_ai").ask
+
+    def takes_tools(self, provider: ChatProvider) -> bool:
+        return provider not in self._without_tools
 
     async def ask(self, request: ModelRequest, on_text: OnFrame) -> Reply:
         """The text goes to `on_text`; the reply holds the rest."""
@@ -67,7 +77,10 @@ class Model:
                 said = f"{error} {getattr(error, 'body', '')}"
                 if _OVERFLOW.search(said) and not spoken:
                     raise ContextOverflow from None
-                if _refuses_tools(request.provider, error, said):
+                if request.tools and not spoken and refuses_tools(said):
+                    self._without_tools[provider] = True
+                    raise ToolsRefused from None
+                if _needs_responses(request.provider, error, said):
                     self._need_responses.add(provider)
                 elif pauses and not spoken and _may_pass(error, said):
                     await anyio.sleep(pauses.pop(0))
@@ -102,10 +115,10 @@ async def _native(request: ModelRequest, on_frame: OnFrame) -> Reply:
     return reply
 
 
-def _refuses_tools(provider: ChatProvider, error: Exception, said: str) -> bool:
+def _needs_responses(provider: ChatProvider, error: Exception, said: str) -> bool:
     free_to_choose = provider.api is ChatApi.AUTOMATIC
     refused = isinstance(error, openai.BadRequestError | openai.NotFoundError)
-    return free_to_choose and refused and bool(_WANTS_RESPONSES.search(said))
+    return free_to_choose and refused and wants_responses(said)
 
 
 def _may_pass(error: Exception, said: str) -> bool:

@@ -64,4 +64,6 @@ async def record_call(
 
 def _brief(value: Any) -> Any:
     too_long = len(str(value)) > _MAX_CHARACTERS
-    return cut(storable(str(value)), _MAX_CHARACTERS) if too_long or type(value) is str else value
+    return (
+        cut(storable(str(value)), _MAX_CHARACTERS, "") if too_long or type(value) is str else value
+    )

@@ -119,6 +119,8 @@ class Passages:
     passages: list[Citation]
     note: str = ""
     """What else the model should know, such as what could not be searched."""
+    following: int | None = None
+    """Of a stretch of one source: how many passages come after it."""
 
 
 class ToolResult(Schema):
@@ -126,6 +128,7 @@ class ToolResult(Schema):
     text: str = ""
     """For the model. Passages are apart, since the turn numbers them."""
     passages: list[Citation] | None = None
+    following: int | None = None
     card: ConfirmationCard | None = None
     scope: ApprovalScope | None = None
     """How far the user's approval went, if they gave one."""

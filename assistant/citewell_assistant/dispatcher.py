@@ -36,6 +36,10 @@ _WARNING = "This may be impossible to undo."
 _NOT_PERFORMED = "The action was not performed."
 
 
+def may_use(ctx: ToolContext, tool: Tool) -> bool:
+    return not _objection(ctx, tool, {})
+
+
 def permitted_tools(ctx: ToolContext) -> list[Tool]:
     """The same rule that each call is checked against."""
     answers: dict[object, bool] = {}
@@ -186,7 +190,7 @@ class Dispatcher:
         check = still_as_shown if write and write.preview is REHEARSE else None
         ctx = SlowContext(self._installation, proposal.requester, Effects(), write is not None)
         value = await _invoke(ctx, tool.handler, tool.validate(proposal.arguments), check)
-        return success(tool, value, ctx.effects)
+        return success(tool, proposal.arguments, value, ctx.effects)
 
     async def _preview(self, tool: Tool, write: Write, proposal: _Proposal) -> Change:
         ctx = SlowContext(self._installation, proposal.requester, Effects(), may_write=False)
@@ -198,7 +202,7 @@ class Dispatcher:
         change, door = await self._preview(tool, write, proposal), proposal.requester
         proposal.fingerprint = previews.fingerprint(change)
         seconds = self._installation.settings_of(AssistantSettings).confirm_seconds
-        can_stand = door.connection_id and not (write.changes_permissions or write.always_asks)
+        can_stand = door.connection_id and write.can_stand
         card = ConfirmationCard(
             id=confirmations.new_token(),
             tool=tool.name,

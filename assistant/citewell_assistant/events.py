@@ -8,7 +8,7 @@ from pydantic import AliasChoices, Field, StringConstraints
 
 from citewell_core.conversations.schemas import (
     ApprovalScope,
-    Citation,
+    CitedText,
     ConfirmationCard,
     MessagePage,
     MessageView,
@@ -18,6 +18,7 @@ from citewell_core.errors import RateLimited
 from citewell_core.projects.records import DEFAULT_PROJECT
 from citewell_core.refusals import as_refusal
 from citewell_core.schema import MAX_OFFSET, LongText, Name, Schema
+from citewell_knowledge.answers.markers import without_markers
 
 logger = logging.getLogger(__name__)
 
@@ -100,6 +101,10 @@ class ConfirmationResponse(Payload):
     scope: ApprovalScope = ApprovalScope.ONCE
 
 
+class EndApprovals(Payload):
+    type = "approvals.end"
+
+
 class ContextRestore(Location, Payload):
     type = "context.restore"
     conversation_id: Key | None = None
@@ -133,12 +138,17 @@ class LoadingEnd(Payload):
     outcome: Literal["completed", "failed", "canceled"]
 
 
-class StreamText(Payload):
+class StreamText(CitedText, Payload):
     type = "response.stream.text"
     stream_id: str
-    text: str
     final: bool = False
-    citations: list[Citation] = Field(default_factory=list)
+
+    def beyond(self, streamed: str) -> str:
+        """What the final text adds at its end, for a client that cannot take back what it got."""
+        before, after = (without_markers(text).rstrip() for text in (streamed, self.text))
+        if self.text.startswith(streamed):
+            return self.text.removeprefix(streamed)
+        return after.removeprefix(before) if after.startswith(before) else ""
 
 
 class ResponseText(Payload):
@@ -158,6 +168,13 @@ class ConfirmationCancel(Payload):
     type = "confirmation.cancel"
     id: str
     reason: Literal["declined", "expired", "changed", "canceled"]
+
+
+class StandingApprovals(Payload):
+    type = "approvals.standing"
+    conversation_id: str
+    all_tasks: bool = False
+    tools: dict[str, str] = Field(default={}, description="Each approved tool's title, by name.")
 
 
 class ChatError(Payload):
@@ -185,6 +202,7 @@ CLIENT_PAYLOADS: tuple[type[Payload], ...] = (
     UserMessage,
     CancelMessage,
     ConfirmationResponse,
+    EndApprovals,
     ContextRestore,
     SeekHistory,
 )
@@ -198,6 +216,7 @@ SERVER_PAYLOADS: tuple[type[Payload], ...] = (
     FunctionCall,
     ConfirmationRequest,
     ConfirmationCancel,
+    StandingApprovals,
     ChatError,
     SessionExpired,
 )

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from citewell_assistant.transcript import Entry, ModelRequest, ToolSchema, cut
+from citewell_assistant.transcript import Entry, ModelRequest, ToolSchema, cut_notice
 from citewell_core.providers.connection import ChatProvider
 
 _BYTES_PER_TOKEN = 3  # English averages four, so this errs on the safe side.
 _ANSWER_TOKENS = 4096
-_TOOL_SHARE = 0.4
+_TOOL_SHARE = 0.5
 _MAX_TOOLS = 128
 _FRAMING_BYTES = 40
 _SHORTEST_CUT = 200
+_NOTICE_BYTES = 80
 
 
 def capacity(provider: ChatProvider) -> int:
@@ -24,9 +25,11 @@ def size(text: str) -> int:
 
 
 def cut_to_size(text: str, limit: int) -> str:
-    while size(text) > max(limit, _SHORTEST_CUT):
-        text = cut(text, len(text) * max(limit, _SHORTEST_CUT) // size(text))
-    return text
+    limit = max(limit, _SHORTEST_CUT)
+    if size(text) <= limit:
+        return text
+    kept = text.encode()[: limit - _NOTICE_BYTES].decode(errors="ignore")
+    return kept + cut_notice(len(text) - len(kept), "They do not fit the model's context.")
 
 
 def size_of_entries(entries: Iterable[Entry]) -> int:
@@ -62,7 +65,29 @@ def fit(
         if room < 0:
             break
         request.entries[:0] = turn
+    request.entries[:] = _alternating(request.entries)
     return request
+
+
+def without_calls(turn: list[Entry]) -> list[Entry]:
+    """For a server that refuses tools, and so their traces in a history too."""
+    said = (entry for entry in turn if entry.role != "tool" and entry.text)
+    return [entry.model_copy(update={"calls": []}) for entry in said]
+
+
+def _alternating(entries: list[Entry]) -> list[Entry]:
+    """Many chat templates refuse two messages in a row from one side."""
+    joined: list[Entry] = []
+    for entry in entries:
+        if joined and joined[-1].role == entry.role != "tool" and not joined[-1].calls:
+            before = joined.pop()
+            both = {
+                "text": f"{before.text}\n\n{entry.text}",
+                "untrusted": before.untrusted or entry.untrusted,
+            }
+            entry = entry.model_copy(update=both)
+        joined.append(entry)
+    return joined
 
 
 def _size_of_tool(tool: ToolSchema) -> int:
@@ -82,7 +107,8 @@ def _shortened(entries: list[Entry], room: int) -> list[Entry]:
     """Old results go first, then long messages, and the newest result last."""
     entries = list(entries)
     last = len(entries) - 1
-    order = sorted(range(len(entries)), key=lambda at: (at == last, entries[at].role != "tool", at))
+    is_result = [entry.role == "tool" or entry.passages for entry in entries]
+    order = sorted(range(len(entries)), key=lambda at: (at == last, not is_result[at], at))
     for at in order:
         excess = size_of_entries(entries) - room
         if excess <= 0:

@@ -18,6 +18,7 @@ from citewell_core.errors import Unavailable
 from citewell_core.installation import Installation
 from citewell_core.providers.completion import complete
 from citewell_core.providers.connection import ChatProvider
+from citewell_knowledge.answers.markers import without_markers
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +64,8 @@ class Memory:
         seen = {entry.tool for entry in current if entry.bulky}
 
         def recall(entry: Entry) -> Entry:
+            if entry.role == "assistant":  # A model would repeat numbers that now mean others.
+                return entry.model_copy(update={"text": without_markers(entry.text) or entry.text})
             if entry.bulky and entry.tool in seen:
                 return entry.model_copy(update={"text": _SUPERSEDED, "untrusted": False})
             if entry.bulky:
@@ -71,6 +74,10 @@ class Memory:
 
         latest = self.turns[self._first_within(WINDOW - len(current)) :]
         return [[*map(recall, reversed(turn))][::-1] for turn in reversed(latest)][::-1]
+
+    @property
+    def questions(self) -> list[str]:
+        return [entry.text for turn in self.turns for entry in turn if entry.role == "user"]
 
     async def keep_within_window(self, installation: Installation, provider: ChatProvider) -> None:
         """Summarises half at once, so that few turns pay for a summary."""
@@ -110,7 +117,11 @@ class Memory:
     def add(self, db: Session, turn: list[Entry]) -> None:
         """Passages are not kept: their numbers, and the right to read them, last for one turn."""
         gone = {"text": _PASSAGES_GONE, "untrusted": False}
-        kept = [entry.model_copy(update=gone) if entry.passages else entry for entry in turn]
+        kept = [
+            entry.model_copy(update=gone) if entry.passages else entry
+            for entry in turn
+            if not (entry.passages and entry.role == "user")
+        ]
         row = {"conversation_id": self.conversation_id, "entries": _stored(kept)}
         db.connection().execute(_ADD, row)
 

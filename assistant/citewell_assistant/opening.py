@@ -6,11 +6,12 @@ from sqlalchemy.orm import Session
 
 from citewell_assistant.attachments import AttachedFile, read_attachments
 from citewell_assistant.calls import Requester, ToolContext
+from citewell_assistant.dispatcher import permitted_tools
 from citewell_assistant.events import Emit, LoadingStart, ResponseText, UserMessage
 from citewell_assistant.extensions import Persona
 from citewell_assistant.fitting import capacity, cut_to_size, size
+from citewell_assistant.intent import Intent, intent_of
 from citewell_assistant.memory import Memory, forget
-from citewell_assistant.prompts import Briefing, brief
 from citewell_assistant.registry import registry
 from citewell_assistant.settings import AssistantSettings
 from citewell_assistant.state import ChatState
@@ -25,7 +26,8 @@ from citewell_core.errors import Invalid, NotFound, TooLarge
 from citewell_core.installation import Installation
 from citewell_core.people.actor import Actor, load_actor
 from citewell_core.people.permissions import Permission
-from citewell_core.providers.connection import ChatProvider, chat_provider
+from citewell_core.providers.connection import ChatProvider, chat_provider, find_chat_provider
+from citewell_knowledge.analysis import words
 
 RESET = "RESET"
 _ATTACHMENT_SHARE = 0.3
@@ -38,18 +40,23 @@ class Opening:
     requester: Requester
     agent_id: str | None
     persona: Persona | None
-    provider: ChatProvider
+    provider: ChatProvider | None
+    """None only for a question to the assistant, which is then answered with quotations."""
     onboarding: bool
-    briefing: Briefing
+    intent: Intent
     memory: Memory
     question: Entry
     notices: list[str]
 
 
 async def open_turn(
-    installation: Installation, state: ChatState, message: UserMessage, emit: Emit
+    installation: Installation,
+    state: ChatState,
+    message: UserMessage,
+    emit: Emit,
+    supplied: list[Entry] | None,
 ) -> Opening | None:
-    """None if the message was a command, and needs no answer from the model."""
+    """None if the message was `RESET`. `supplied` is a client's own history."""
     if not message.text.strip() and not message.attachments:
         raise Invalid("The message is empty.")
     user_id = state.requester.user_id
@@ -65,7 +72,7 @@ async def open_turn(
     def store(db: Session) -> Opening | None:
         actor = None if files else admit(db)
         ctx = Context(installation, db, actor or load_actor(db, user_id))
-        return _store(ctx, state, message, files)
+        return _store(ctx, state, message, files, supplied)
 
     if message.attachments:  # Admitted first, since parsing is costly.
         await in_transaction(installation, admit)
@@ -82,7 +89,11 @@ async def open_turn(
 
 
 def _store(
-    ctx: Context, state: ChatState, message: UserMessage, files: list[AttachedFile]
+    ctx: Context,
+    state: ChatState,
+    message: UserMessage,
+    files: list[AttachedFile],
+    supplied: list[Entry] | None,
 ) -> Opening | None:
     ctx.actor.require(Permission.CHAT)
     conversation = _chosen_conversation(ctx, state, message)
@@ -93,15 +104,20 @@ def _store(
         return None
     agent_id = conversation.agent_id if conversation else message.agent_id
     persona = _persona(ToolContext.of(ctx, state.requester), agent_id) if agent_id else None
-    provider = chat_provider(ctx.installation, ctx.db, persona.provider_id if persona else None)
-    if size(message.text) > capacity(provider) * _QUESTION_SHARE:
+    memory = Memory.load(ctx.db, conversation.id) if conversation else Memory("", [])
+    memory = memory if supplied is None else Memory.supplied(memory.conversation_id, supplied)
+    intent = _intent(ctx, message.text, memory, persona)
+    provider = None if persona else find_chat_provider(ctx.installation, ctx.db)
+    if provider is None and (persona or files or intent is not Intent.QUESTION):
+        provider = chat_provider(ctx.installation, ctx.db, persona.provider_id if persona else None)
+    if provider and size(message.text) > capacity(provider) * _QUESTION_SHARE:
         raise TooLarge("This message is too long for the model. Add the text as a source instead.")
     onboarding = conversation is None and history.latest_conversation_id(ctx) is None
     names = [file.name for file in files]
-    turns = conversation and Memory.load(ctx.db, conversation.id)
     conversation = conversation or history.start_conversation(
         ctx, message.text.strip() or names[0], agent_id
     )
+    memory.conversation_id = conversation.id
     requester = (persona or state).requester.model_copy(update={"conversation_id": conversation.id})
     for file in files:
         keep_attachment(ctx, conversation, file.name, file.content)
@@ -109,7 +125,9 @@ def _store(
         ctx, conversation.id, Speaker.USER, message.text, attachments=names
     )
     changes = [] if persona else state.take_changes()
-    question, notices = _question(message.text, changes, files, provider)
+    question, notices = _question(
+        message.text, changes, files, capacity(provider) if provider else 0
+    )
     return Opening(
         started=LoadingStart(
             conversation_id=conversation.id, title=conversation.title, message=stored
@@ -119,8 +137,8 @@ def _store(
         persona=persona,
         provider=provider,
         onboarding=onboarding,
-        briefing=brief(ToolContext.of(ctx, requester), persona, onboarding),
-        memory=turns or Memory(conversation.id, []),
+        intent=intent,
+        memory=memory,
         question=question,
         notices=notices,
     )
@@ -140,6 +158,16 @@ def _chosen_conversation(
     return conversation if message.agent_id in (None, conversation.agent_id) else None
 
 
+def _intent(ctx: Context, text: str, memory: Memory, persona: Persona | None) -> Intent:
+    intent = intent_of(text, memory.questions)
+    if persona is None or intent is Intent.GREETING:
+        return intent
+    # An agent can be told to do only what its own tools do. All else is asked of its documents.
+    tools = permitted_tools(ToolContext.of(ctx, persona.requester))
+    things = [word for tool in tools if tool.write for word in words(tool.name)]
+    return intent_of(text, memory.questions, things) if things else Intent.QUESTION
+
+
 def _persona(ctx: ToolContext, agent_id: str) -> Persona:
     if sources := registry().persona_sources:
         return sources[-1].persona(ctx, agent_id)  # A plug-in's replaces the built-in one.
@@ -147,13 +175,13 @@ def _persona(ctx: ToolContext, agent_id: str) -> Persona:
 
 
 def _question(
-    text: str, changes: list[str], files: list[AttachedFile], provider: ChatProvider
+    text: str, changes: list[str], files: list[AttachedFile], limit: int
 ) -> tuple[Entry, list[str]]:
     parts, notices = [text], []
     if changes:
         parts.insert(0, f"[Since their last message, the user did by hand: {'; '.join(changes)}]")
     for file in files:
-        shown = cut_to_size(file.text, int(capacity(provider) * _ATTACHMENT_SHARE / len(files)))
+        shown = cut_to_size(file.text, int(limit * _ATTACHMENT_SHARE / len(files)))
         parts.append(f"<attachment name={file.name!r}>\n{shown}\n</attachment>")
         if shown != file.text:
             notices.append(

@@ -62,6 +62,8 @@ class Session:
                 await self._stop_turn()
             case events.ConfirmationResponse.type:
                 await self._answer_card(events.ConfirmationResponse.model_validate(payload))
+            case events.EndApprovals.type:
+                self._end_approvals()
             case events.SeekHistory.type:
                 await self._seek(events.SeekHistory.model_validate(payload))
             case events.ContextRestore.type:
@@ -96,6 +98,11 @@ class Session:
         )
         if self._turn:
             self._turn.cards.wake()
+
+    def _end_approvals(self) -> None:
+        if conversation_id := self._state.requester.conversation_id:
+            self._state.approvals.pop(conversation_id, None)
+            self._emit(events.StandingApprovals(conversation_id=conversation_id).event())
 
     async def _seek(self, seek: events.SeekHistory) -> None:
         await bookkeeping(self._installation, self._state.check_credential)

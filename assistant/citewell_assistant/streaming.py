@@ -19,6 +19,8 @@ class Bubble:
         self.steps: list[ToolStep] = []
         self.input_tokens = 0
         self.output_tokens = 0
+        self.notice = ""
+        """The end of the text, if Citewell wrote that and not the model."""
         self._emit = emit
         self._chunks: list[str] = []
         self._sent = 0
@@ -39,8 +41,9 @@ class Bubble:
         elif self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(BATCH_SECONDS, self.flush)
 
-    def add_paragraph(self, text: str) -> None:
-        self.add(f"\n\n{text}")
+    def add_notice(self, text: str) -> None:
+        self.notice = f"\n\n{text}" if self._chunks else text
+        self.add(self.notice)
 
     def flush(self) -> None:
         if self._timer:

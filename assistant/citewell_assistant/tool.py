@@ -37,6 +37,11 @@ class Write:
     always_asks: bool = False
     """Neither a standing approval nor switching confirmations off lets it run unasked."""
 
+    @property
+    def can_stand(self) -> bool:
+        """Whether a standing approval may cover it."""
+        return not (self.dangerous or self.changes_permissions or self.always_asks)
+
 
 @dataclass(frozen=True, eq=False)
 class Tool:

@@ -75,9 +75,15 @@ def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
-def cut(text: str, limit: int) -> str:
-    notice = "\n[The rest was cut.]"
-    return text if len(text) <= limit else text[: max(0, limit - len(notice))] + notice
+def cut(text: str, limit: int, remedy: str = "Ask for less at a time.") -> str:
+    if len(text) <= limit:
+        return text
+    kept = max(0, limit - len(cut_notice(len(text), remedy)))
+    return text[:kept] + cut_notice(len(text) - kept, remedy)
+
+
+def cut_notice(characters: int, remedy: str) -> str:
+    return f"\n[{characters} more characters were cut. {remedy}".rstrip() + "]"
 
 
 def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:

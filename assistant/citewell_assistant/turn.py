@@ -18,7 +18,6 @@ from citewell_assistant.events import (
     UserMessage,
 )
 from citewell_assistant.extensions import TurnRecord
-from citewell_assistant.memory import Memory
 from citewell_assistant.opening import open_turn
 from citewell_assistant.registry import registry
 from citewell_assistant.state import ChatState
@@ -81,12 +80,9 @@ class Turn:
         await self._hooks("after")
 
     async def _converse(self, message: UserMessage, history: list[Entry] | None) -> None:
-        opening = await open_turn(self._installation, self._state, message, self._emit)
+        opening = await open_turn(self._installation, self._state, message, self._emit, history)
         if opening is None:
             return
-        if history is not None:
-            memory = Memory.supplied(opening.started.conversation_id, history)
-            opening = replace(opening, memory=memory)
         asked = opening.started.message
         self._record = TurnRecord(opening.requester, opening.agent_id, asked.number == 1, asked.id)
         answer = Answer(self._installation, self._state, opening, self._emit, self.cards)

@@ -1,6 +1,7 @@
 """Shows one turn of the assistant on the terminal."""
 
 import json
+import sys
 from contextlib import aclosing
 
 import typer
@@ -23,7 +24,7 @@ async def converse(ctx: Context, project_id: str, question: str) -> bool:
     state = ChatState(
         Requester(user_id=ctx.actor.id, location=location, permission=Permission.CHAT)
     )
-    streamed: set[str] = set()
+    streamed: dict[str, str] = {}
     answered = True
     turn = stream_turn(ctx.installation, state, events.UserMessage(text=question))
     async with aclosing(turn):
@@ -43,20 +44,27 @@ async def converse(ctx: Context, project_id: str, question: str) -> bool:
     return answered
 
 
-def _show_text(part: events.StreamText, streamed: set[str]) -> None:
-    if not (part.final and part.stream_id in streamed):
-        typer.echo(plain(part.text), nl=False)
-    streamed.add(part.stream_id)
-    if part.final:
-        typer.echo("\n" if part.citations else "")
-        for citation in part.citations:
-            typer.echo(plain(_describe(citation)))
+def _show_text(part: events.StreamText, streamed: dict[str, str]) -> None:
+    """Only a terminal gets the text as it is written. The final text has the better citations."""
+    if not part.final:
+        if sys.stdout.isatty():
+            streamed[part.stream_id] = streamed.get(part.stream_id, "") + part.text
+            typer.echo(plain(part.text), nl=False)
+        return
+    typer.echo(plain(part.beyond(streamed.get(part.stream_id, ""))))
+    _show_list([f"[{each.number}] {_describe(each)}" for each in part.citations])
+    _show_list([f"Not found in the sources: {each}" for each in part.unsupported_statements])
+    _show_list([f"Nearest: {_describe(each)}" for each in part.nearest])
+
+
+def _show_list(lines: list[str]) -> None:
+    if lines:
+        typer.echo(plain("\n".join(["", *lines])))
 
 
 def _describe(citation: Citation) -> str:
     page = citation.page and f"page {citation.page}"
-    where = filter(None, (citation.name, page, citation.section, citation.url))
-    return f"[{citation.number}] {', '.join(map(str, where))}"
+    return ", ".join(map(str, filter(None, (citation.name, page, citation.section, citation.url))))
 
 
 async def _confirm(ctx: Context, card: ConfirmationCard) -> None:

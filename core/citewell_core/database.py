@@ -91,6 +91,7 @@ class Record(DeclarativeBase):
             StrEnum, native_enum=False, length=40, values_callable=lambda kind: [*map(str, kind)]
         ),
         list[str]: JSON,
+        list[list[int]]: JSON,
         dict[str, Any]: JSON,
         list[dict[str, Any]]: JSON,
     }

@@ -134,7 +134,9 @@ async def test_failed_writes_and_all_reads_are_rolled_back(dispatcher, rows, pla
     faulty = await dispatcher.call(requester, "plant", {"name": "faulty"}, always)
     assert (refused.outcome, refused.text, faulty.outcome) == ("failed", "Not that one.", "failed")
     assert "secret" not in faulty.text
-    assert len((await dispatcher.call(requester, "sneak", "")).text) == 4000
+    long = (await dispatcher.call(requester, "sneak", "")).text
+    assert len(long) <= 4000
+    assert f"{10_000 - long.count('x')} more characters were cut" in long
     assert (rows(Department.name), EFFECTS) == ([], [])
 
 

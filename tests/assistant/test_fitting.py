@@ -1,6 +1,5 @@
 import json
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,32 +50,26 @@ def passages(*contents):
 def test_only_passages_that_were_shown_can_be_cited(contents, room):
     evidence = Evidence()
     shown = evidence.present(passages(*contents), room)
-    cited = evidence.cited_in("[1-99]")
+    cited = evidence.cite("See [1-99].").citations
     assert size(shown) <= room + 50
     assert [each.number for each in cited] == [n for n in range(1, 9) if f"[{n}] n" in shown]
     assert all(each.text in shown for each in cited[1:])
 
 
-@pytest.mark.parametrize(
-    ("answer", "numbers"),
-    [
-        ("A [1][3].", [1, 3]),
-        ("A [1, 2] and again [2].", [1, 2]),
-        ("A [2–3] 【1】", [1, 2, 3]),
-        ("`x[1]`\n```\ny[2]\n```\n[0] [4] [2024]", []),
-    ],
-)
-def test_markers(answer, numbers):
+def test_a_passage_that_is_found_again_keeps_its_number():
     evidence = Evidence()
-    for _ in range(2):  # A passage that is found again keeps its number.
-        evidence.present(passages("a", "b", "c"), 5000)
-    assert [each.number for each in evidence.cited_in(answer)] == numbers
+    evidence.present(passages("a", "b"), 5000)
+    assert evidence.present(passages("a", "b", "c")[1:], 5000).count("[2] n") == 1
+    assert [each.number for each in evidence.retrieved] == [1, 2, 3]
 
 
-def test_a_long_list_loses_whole_items_and_keeps_its_total():
-    page = json.loads(as_text([{"name": f"item {n}"} for n in range(5000)], 4000))
-    assert page["total"] == 5000
-    assert 100 < len(page["items"]) < 5000
+def test_a_long_list_loses_whole_items_and_says_how_to_get_them():
+    listing = {"total": 9000, "items": [{"name": f"item {n}"} for n in range(5000)]}
+    page = json.loads(as_text(listing, 4000, lambda offset: f"Go on at {offset}.", skipped=30))
+    shown = len(page["items"])
+    assert 100 < shown < 5000
+    assert page["note"] == f"{8970 - shown} more are not shown. Go on at {30 + shown}."
+    assert "note" not in json.loads(as_text({"total": 31, "items": [1]}, 4000, skipped=30))
 
 
 async def test_a_small_context_still_gets_a_cited_answer(
@@ -85,9 +78,17 @@ async def test_a_small_context_still_gets_a_cited_answer(
     monkeypatch.setenv("CITEWELL_LLM_CONTEXT_TOKENS", "4096")
     upload("long.txt", "\n\n".join(f"Kettle rule {n}. " + "Boil it well. " * 50 for n in range(20)))
     ingest_pending()
-    for question in ("First?", "Second?"):
-        provider.script(call("knowledge_search", query="kettle", top_k=20), "See [1] [2] [20].")
+    provider.script("See [1] [2] [20].", call("knowledge_search", query="kettle", top_k=20), "[1]")
+    for question, cited in (("What are the kettle rules?", [1, 2]), ("And the rest?", [1])):
         events = await chat.say(question)
-        assert [each["number"] for each in events.answer["citations"]] == [1, 2]
-        assert {"knowledge_search", "navigate"} <= set(provider.offered())
+        assert [each["number"] for each in events.answer["citations"]] == cited
+        assert "knowledge_search" in provider.offered()
         assert len(json.dumps(provider.requests[-1])) < 4096 * 3
+    assert "more hits did not fit" in provider.results()[0]
+
+
+async def test_a_small_context_keeps_the_tools_that_a_command_names(provider, chat, monkeypatch):
+    monkeypatch.setenv("CITEWELL_LLM_CONTEXT_TOKENS", "4096")
+    events = await chat.say("Create a role called Auditors")
+    assert "role_create" in provider.offered()
+    assert "context holds only" in events.of("response.text")[0]["text"]

@@ -14,15 +14,49 @@ def open_drawer(page):
     return page.get_by_role("complementary", name="Assistant")
 
 
-def test_without_a_provider_chat_says_what_to_do(visit):
+LEAVE = "# Leave\n\nWe close 🎉 at Easter. Employees receive 30 days of paid holiday each year."
+
+
+def test_without_a_provider_chat_quotes_and_says_what_to_do(visit, upload, ingest_pending):
     page = visit("/welcome")
     page.get_by_role("button", name="Skip for now").click()
     expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
+    upload("leave.md", LEAVE)
+    ingest_pending()
     go(page, "Chat")
-    ask(page, "Hello?")
-    expect(page.get_by_role("log").get_by_role("alert")).to_contain_text("provider")
+    ask(page, "How much paid holiday do employees receive?")
+    answer = page.get_by_role("article", name="Answer")
+    expect(answer.get_by_role("strong")).to_have_text(LEAVE.partition("Easter. ")[2])
     expect(page.get_by_role("link", name="Connect a provider")).to_be_visible()
     check_page(page, "chat-no-provider")
+
+
+def test_unsupported_statements_and_supporting_sentences_are_marked(
+    provider, visit, upload, ingest_pending
+):
+    upload("leave.md", LEAVE)
+    ingest_pending()
+    provider.script(
+        "🎉 **Employees receive 30 days of paid holiday**【1†leave】. "
+        "Managers get *45* days [1; 9].\n\n"
+        "| Who | Days |\n|---|---|\n| Employees | 12 |",
+        "I found nothing about a gym.",
+    )
+    page = visit("/ai/chat")
+    ask(page, "How much paid holiday do employees receive?")
+    answer = page.get_by_role("article", name="Answer").first
+    expect(answer.get_by_role("link", name="Citation 1: leave.md")).to_have_count(2)
+    marks = ["Managers get", "45", "days", ".", "Employees", "12"]
+    expect(answer.get_by_role("mark")).to_have_text(marks)
+    expect(answer.get_by_role("cell")).to_have_count(2)
+    ask(page, "When does the gym open?")
+    expect(page.get_by_role("group", name="Nearest passages")).to_contain_text("leave.md")
+    check_page(page, "chat-checked")
+
+    answer.get_by_role("link", name="Citation 1: leave.md").first.click()
+    sentence = LEAVE.partition("Easter. ")[2]
+    expect(page.locator("article[aria-current=true]").get_by_role("mark")).to_have_text(sentence)
+    check_page(page, "citation-sentence")
 
 
 def test_an_answer_never_becomes_markup_or_a_request(provider, visit):
@@ -160,6 +194,27 @@ def test_a_card_can_be_declined_or_approved_for_the_session(provider, visit, cli
     drawer.get_by_role("button", name="Confirm").click()
     expect(page.get_by_role("main").get_by_role("row", name="Second")).to_be_visible()
     assert [each["name"] for each in client.get("/departments").json()] == ["First", "Second"]
+
+    standing = drawer.get_by_role("status").filter(has_text="Allowed without asking")
+    expect(standing).to_contain_text("Create a department")
+    check_page(page, "standing-approval")
+    standing.get_by_role("button", name="Ask me again").click()
+    expect(standing).to_be_hidden()
+
+
+def test_a_double_click_confirms_one_card(provider, visit, client):
+    provider.script(Say(calls=[("dept_create", {"name": name}) for name in ("First", "Other")]))
+    page = visit("/ai/chat")
+    page.clock.install()
+    ask(page, "Create two departments.")
+    confirm = page.get_by_role("button", name="Confirm")
+    expect(confirm).to_be_enabled()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))
+    confirm.click()
+    expect(page.get_by_role("cell", name="Other").first).to_be_visible()
+    confirm.click(force=True)
+    expect(confirm).to_be_disabled()
+    assert [each["name"] for each in client.get("/departments").json()] == ["First"]
 
 
 def test_a_dropped_connection_comes_back_with_its_context(provider, visit, upload):

@@ -87,7 +87,7 @@ class Exchange:
         completion = await self.completion()
         message = completion.choices[0].message
         rest = message.model_dump(exclude={"role"})
-        yield self._chunk(rest | {"content": message.content.removeprefix(self.answer.text)})
+        yield self._chunk(rest | {"content": message.content.removeprefix(self.answer.streamed)})
         yield self._chunk({}, "stop")
         if self._request.stream_options and self._request.stream_options.include_usage:
             yield self._chunk_of(choices=[], usage=completion.usage)
@@ -97,10 +97,11 @@ class Exchange:
         answer = self.answer
         turn = ctx.db.get(AgentTurn, answer.question_id)
         read, written = (turn.input_tokens, turn.output_tokens) if turn else (0, 0)
+        text = answer.streamed if self.streams else answer.text
         if turn:
-            turn.thread = clients.thread_of(self._message.text, without_footer(answer.text))
+            turn.thread = clients.thread_of(self._message.text, without_footer(text))
         cards = clients.waiting_cards(ctx, answer.conversation_id)
-        message = with_footer(answer.text, answer.citations, cards, self._base_url)
+        message = with_footer(text, answer, cards, self._base_url)
         usage = Usage(prompt_tokens=read, completion_tokens=written, total_tokens=read + written)
         parts = {"choices": [CompletionChoice(message=message)], "usage": usage}
         return Completion.model_validate(self._head | parts)

@@ -62,6 +62,7 @@ class CompletionMessage(BaseModel):
     content: str
     annotations: list[Annotation]
     citations: list[LinkedCitation]
+    unsupported: list[str]
 
 
 class CompletionChoice(BaseModel):

@@ -1,6 +1,7 @@
 """Searching, reading and managing a project's sources."""
 
 import io
+from itertools import accumulate
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -21,7 +22,8 @@ from citewell_core.sources.access import LISTED, require_source
 from citewell_core.sources.reading import ChunkQuery, read_knowledge
 from citewell_core.sources.records import SourceState, SourceType
 from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery, SourceView
-from citewell_core.sources.search import SearchRequest, search_sources
+from citewell_core.sources.search import SearchRequest, SearchResponse, search_sources
+from citewell_knowledge.search import LOW_CONFIDENCE
 
 Ref = Annotated[str, Field(description="A source's ref, from a passage or knowledge_list.")]
 UploadDate = Annotated[str | None, Field(description="YYYY-MM-DD of upload, not of content.")]
@@ -30,7 +32,8 @@ UploadDate = Annotated[str | None, Field(description="YYYY-MM-DD of upload, not 
 _LISTED = ("ref", "name", "type", "state", "folder", "tags", "page_count")
 _SETTINGS = ("revision", "language", "top_k", "similarity", "is_global", "restricted")
 _NEIGHBOURS = 2
-_READ_AT_ONCE = 12
+_READ_AT_ONCE = 100
+_READ_CHARACTERS = 16_000
 _LISTED_AT_ONCE = 30
 
 
@@ -90,33 +93,49 @@ def knowledge_search(
     )
     request = SearchRequest(query=query, refs=refs or None, top_k=top_k, **filters)
     found = search_sources(ctx, ctx.project_id, request, ctx.requester.only_global_and)
+    note = unread_note(ctx, found)
+    if any(filters.values()) and not (found.hits or note):
+        note = "Nothing passed the filters. Search without any that the user did not ask for."
+    elif found.hits and found.confidence < LOW_CONFIDENCE:
+        note = f"These passages may not answer. If they do not, say so and cite none. {note}"
+    return Passages([Citation.of(hit) for hit in found.hits], note.strip())
+
+
+def unread_note(ctx: ToolContext, found: SearchResponse) -> str:
     unread = ", ".join(source.name for source in found.unread)
     # An agent's answers are reviewed, and a page that gave no passage would not guard its name.
     which = f"these live pages could not be fetched: {unread}"
     if ctx.requester.only_global_and is not None:
         which = "some live pages could not be fetched"
-    note = unread and f"Tell the user that {which}."
-    if any(filters.values()) and not (found.hits or note):
-        note = "Nothing passed the filters. Search without any that the user did not ask for."
-    return Passages([Citation.of(hit) for hit in found.hits], note)
+    return unread and f"Tell the user that {which}."
 
 
 @tool("knowledge", everywhere=True)
 def knowledge_read(
-    ctx: ToolContext, ref: Ref, position: int | None = None, page: int | None = None
+    ctx: ToolContext,
+    ref: Ref,
+    position: int | None = None,
+    page: int | None = None,
+    start: int = 0,
 ) -> Passages:
-    """Read a source around a passage's position, or one page of it, or else its start."""
+    """Read a source around a passage's position, or one page of it, or on from position start."""
     named = ctx.requester.only_global_and
     if not (
         named is None or ref in named or listing.get_source(ctx, ctx.project_id, ref).is_global
     ):
         raise NotFound(f"There is no source {ref!r} in this project.")
-    if position is None:
-        query = ChunkQuery(page=page, limit=_READ_AT_ONCE)
-    else:
+    if position is not None:
         first = max(0, position - _NEIGHBOURS)
         query = ChunkQuery(offset=first, limit=position + _NEIGHBOURS + 1 - first)
-    return Passages([*map(Citation.of, read_knowledge(ctx, ctx.project_id, ref, query).chunks)])
+    elif page and not start:
+        query = ChunkQuery(page=page, limit=_READ_AT_ONCE)
+    else:
+        query = ChunkQuery(offset=start, limit=_READ_AT_ONCE)
+    read = read_knowledge(ctx, ctx.project_id, ref, query)
+    lengths = accumulate(len(chunk.text) for chunk in read.chunks)
+    chunks = read.chunks[: max(1, sum(length <= _READ_CHARACTERS for length in lengths))]
+    following = max(0, read.total - query.offset - len(chunks))
+    return Passages([*map(Citation.of, chunks)], following=following)
 
 
 @tool("knowledge", bulky=True)

@@ -21,7 +21,17 @@ GENERAL = Section(
 )
 
 
-@tool("navigation", everywhere=True, available=lambda ctx: ctx.requester.channel == "chat")
+def _in_chat(ctx: ToolContext) -> bool:
+    return ctx.requester.channel == "chat"
+
+
+@tool("navigation", everywhere=True, available=_in_chat)
+def more_tools(ctx: ToolContext) -> str:
+    """Get the tools that list or change things in Citewell: sources, users, agents and more."""
+    return "You now have them."
+
+
+@tool("navigation", everywhere=True, available=_in_chat)
 def navigate(
     ctx: ToolContext,
     place: str,

@@ -125,12 +125,13 @@ def rate_message(ctx: Context, message_id: str, rating: MessageRating) -> None:
 def view_messages(ctx: Context, records: Iterable[Message]) -> list[MessageView]:
     """Withholds the passages of sources that the caller cannot read now."""
     messages = [MessageView.model_validate(record) for record in records]
-    kept = _readable_refs(ctx, (cited for message in messages for cited in message.citations))
+    kept = _readable_refs(ctx, (each for one in messages for each in one.citations + one.nearest))
     for message in messages:
         message.citations = [
             cited if cited.knowledge_ref in kept else _withheld(cited)
             for cited in message.citations
         ]
+        message.nearest = [each for each in message.nearest if each.knowledge_ref in kept]
     return messages
 
 

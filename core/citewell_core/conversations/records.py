@@ -66,6 +66,8 @@ class Message(Record):
     role: Mapped[Speaker]
     text: Mapped[str]
     citations: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
+    nearest: Mapped[list[dict[str, Any]]] = mapped_column(default=list, server_default="[]")
+    unsupported: Mapped[list[list[int]]] = mapped_column(default=list, server_default="[]")
     steps: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
     attachments: Mapped[list[str]] = mapped_column(default=list)
     input_tokens: Mapped[int | None]

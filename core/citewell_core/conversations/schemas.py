@@ -5,11 +5,12 @@ from enum import StrEnum
 from typing import Any, Literal, Self
 from urllib.parse import urlencode
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from citewell_core.conversations.records import CallOutcome, Feedback, Speaker
-from citewell_core.schema import Schema
+from citewell_core.schema import Schema, TextSpan
 from citewell_core.sources.passages import PageBox, Passage
+from citewell_knowledge.answers.markers import find_markers
 
 
 class Citation(Schema):
@@ -29,6 +30,11 @@ class Citation(Schema):
     rows: list[int] | None = None
     filename: str | None = None
     url: str | None = None
+    folder: str = "/"
+    updated_at: datetime | None = None
+    highlights: list[TextSpan] = Field(
+        default=[], description="The sentences of `text` that matter."
+    )
     available: bool = True
     """False, with the passage left out, once the reader may no longer read the source."""
 
@@ -36,12 +42,48 @@ class Citation(Schema):
         """The address that opens it in the web app."""
         page = {"page": self.page} if self.page else {}
         place = {"project": self.project_id, "revision": self.revision, **page}
-        return f"{site}/knowledge/{self.knowledge_ref}?{urlencode(place)}&chunk={self.position}"
+        link = f"{site}/knowledge/{self.knowledge_ref}?{urlencode(place)}&chunk={self.position}"
+        marks = ",".join(f"{start}-{end}" for start, end in self.highlights)
+        return f"{link}&mark={marks}" if marks else link
 
     @classmethod
     def of(cls, passage: Passage) -> Self:
         where = passage.metadata.model_dump(by_alias=False)
         return cls(text=passage.text, project_id=passage.metadata.project_ref, **where)
+
+
+class CitationMarker(Schema):
+    start: int
+    end: int
+    numbers: list[int]
+
+
+class CitedText(Schema):
+    """A message's text, and what stands behind it. Positions count code points."""
+
+    text: str
+    citations: list[Citation] = []
+    nearest: list[Citation] = Field(
+        default=[], description="What came closest, when the documents do not seem to answer."
+    )
+    unsupported: list[TextSpan] = Field(
+        default=[], description="The statements that the passages do not support."
+    )
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def markers(self) -> list[CitationMarker]:
+        """Where the text points at its citations."""
+        cited = {citation.number for citation in self.citations}
+        return [
+            CitationMarker(start=start, end=end, numbers=live)
+            for start, end, numbers in (find_markers(self.text) if cited else ())
+            if (live := [number for number in numbers if number in cited])
+        ]
+
+    @property
+    def unsupported_statements(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.unsupported]
 
 
 class ToolStep(Schema):
@@ -54,12 +96,10 @@ class ToolStep(Schema):
     error: str | None = None
 
 
-class MessageView(Schema):
+class MessageView(CitedText):
     id: str
     number: int
     role: Speaker
-    text: str
-    citations: list[Citation]
     steps: list[ToolStep]
     attachments: list[str]
     input_tokens: int | None

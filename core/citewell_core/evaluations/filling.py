@@ -50,7 +50,12 @@ def transcript_for(
     lines = []
     for message in db.scalars(newest_first):
         cited = {each["number"]: each["text"] for each in message.citations}
-        entry = {"from": message.role, **({"citedPassages": cited} if cited else {})}
+        entry: dict[str, object] = {
+            "from": message.role,
+            **({"citedPassages": cited} if cited else {}),
+        }
+        if message.unsupported:
+            entry["notFoundInPassages"] = [message.text[a:b] for a, b in message.unsupported]
         lines.append(to_json({**entry, "text": message.text}).decode())
     return "\n".join(reversed(lines))[-provider.context_tokens * _CHARACTERS_PER_TOKEN :]
 

@@ -50,6 +50,8 @@ class Answer(Protocol):
     @property
     def text(self) -> str: ...
     @property
+    def unsupported_statements(self) -> list[str]: ...
+    @property
     def conversation_id(self) -> str | None: ...
     @property
     def question_id(self) -> str | None: ...
@@ -154,6 +156,7 @@ class _Execution:
                 values |= {"verdict": Verdict.ERROR, "reason": f"The agent failed. {problem}"}
             else:
                 values |= await asyncio.to_thread(_judged, self.judge, result, answer.text)
+                values["unsupported"] = answer.unsupported_statements
         await asyncio.to_thread(self._store, result.id, values, read)
 
     def _search(self, result: CaseResult) -> dict[str, Any]:

@@ -110,6 +110,7 @@ class CaseResult(_Question, Record):
     """Of the first passage from the expected place; none is a miss."""
     hits: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
     answer: Mapped[str | None]
+    unsupported: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
     verdict: Mapped[Verdict | None]
     reason: Mapped[str | None]
 

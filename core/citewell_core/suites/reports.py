@@ -81,6 +81,7 @@ def report_run(ctx: Context, project_id: str, suite_id: str, run_id: str) -> Run
                 for hit in result.hits
             ],
             answer=result.answer if shown else None,
+            unsupported=result.unsupported if shown else [],
             answer_withheld=outcome.withheld,
             verdict=outcome.verdict,
             reason=result.reason if shown else None,

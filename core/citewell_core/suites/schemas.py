@@ -141,6 +141,7 @@ class ResultView(ShownCase):
     hits: list[FoundPassage | None] = Field(description="Null for a source that you cannot open.")
     answer: str | None
     answer_withheld: bool
+    unsupported: list[str] = Field(description="What the answer says and its passages do not.")
     verdict: Verdict | None
     reason: str | None
     previous_rank: int | None

@@ -57,7 +57,7 @@ def test_an_answer_cites_in_text_and_in_data(kettle, gpt, provider, make_agent, 
     completion = gpt.chat.completions.create(model="helper", messages=HELLO)
 
     message = completion.choices[0].message
-    link = f"{api_url}/knowledge/{kettle}?project=default&revision=1&chunk=0"
+    link = f"{api_url}/knowledge/{kettle}?project=default&revision=1&chunk=0&mark=9-28"
     line = rf"[1] [Kettle \[v2\] \*new\*, Warranty]({link})"
     assert message.content == f"Two years [1].\n\n**Sources**\n\n- {line}"
     place = message.annotations[0].url_citation

@@ -33,7 +33,6 @@ async def test_a_new_user_gets_a_cited_answer_that_survives_a_reload(
     assert (citation["number"], citation["knowledgeRef"], citation["revision"]) == (1, ref, 1)
     assert "two years" in citation["text"]
     assert "[1] kettle.md" in provider.results()[0]
-    assert "first message" in provider.sent(0)
     assert len(provider.requests) == 2
 
     question, answer = (await chat_of(user_id)).history["messages"]
@@ -43,9 +42,15 @@ async def test_a_new_user_gets_a_cited_answer_that_survives_a_reload(
     assert answer["inputTokens"] == 2 * INPUT_TOKENS
 
     provider.script("As I said [1].")
-    assert (await chat.say("Again?")).answer["citations"] == []
+    assert (await chat.say("Thanks!")).answer["citations"] == []
     assert "lasts two years" not in provider.sent()
-    assert "first message" not in provider.sent()
+    assert "Two years, not" in provider.sent()
+
+
+async def test_only_the_first_message_gets_a_welcome(provider, chat):
+    await chat.say("Hello")
+    await chat.say("Hello", newConversation=True)
+    assert ["first message" in provider.sent(at) for at in (0, 1)] == [True, False]
 
 
 async def test_a_lost_source_is_not_handed_out_again(
@@ -131,7 +136,7 @@ async def test_the_prompt_has_the_open_object_and_what_was_done_by_hand(provider
     assert "Today is" in system["content"]
     assert 'dept.created {"name":"Sales"}' in question["content"]
     await chat.say("And now?")
-    assert provider.requests[-1]["messages"][-1]["content"] == "And now?"
+    assert provider.requests[-1]["messages"][-1]["content"].endswith("]\n\nAnd now?")
 
 
 async def test_an_attachment_is_read_and_can_become_a_source(provider, chat, ingest_pending, found):

@@ -147,6 +147,29 @@ async def test_standing_approvals_and_their_limits(
     assert departments(client) == ["A", "B"]
 
 
+async def test_a_standing_approval_is_shown_stays_in_its_conversation_and_can_be_ended(
+    propose, provider, chat, make_agent
+):
+    events = await chat.respond((await propose(name="A")).last, scope="ALL_TASKS")
+    first = events.last["conversationId"]
+    assert events.of("approvals.standing") == [
+        {"conversationId": first, "allTasks": True, "tools": {}}
+    ]
+    dangerous = (await propose("agent_delete", agent_id=make_agent())).last
+    assert dangerous["scopes"] == ["ONCE"]
+    await chat.respond(dangerous, approved=False)
+
+    provider.script(call("dept_create", name="B"))
+    elsewhere = await chat.say("Do it", newConversation=True)
+    await chat.respond(elsewhere.last, approved=False)
+    provider.script(call("dept_create", name="C"))
+    assert (await chat.say("Do it", conversationId=first)).steps == [("dept_create", "success")]
+
+    await chat.emit("approvals.end")
+    assert not (await chat.until("approvals.standing")).last["allTasks"]
+    assert (await propose(name="D")).types[-1] == "confirmation.request"
+
+
 async def test_document_text_cannot_use_a_standing_approval(
     propose, provider, chat, client, upload, ingest_pending
 ):

@@ -220,12 +220,15 @@ def test_ask_prints_a_cited_answer_and_prompts_for_writes(provider, upload, inge
         call("knowledge_search", query="warranty"),
         call("dept_create", name="Repairs"),
         call("dept_create", name="Unwanted"),
-        "Two \x1b[31myears [1].",
+        "The warranty lasts two years. It costs \x1b$90 [1].",
     )
     done = subprocess.run(
         [*COMMAND, "ask", "How long?"], input="y\n", capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.strip() == "Two [31myears [1].\n\n[1] kettle.md, Warranty"
+    assert done.stdout.strip() == (
+        "The warranty lasts two years [1]. It costs $90 [1].\n\n[1] kettle.md, Warranty\n\n"
+        "Not found in the sources: It costs $90 [1]."
+    )
     assert "Create a department: Repairs" in done.stderr
     assert [each["name"] for each in client.get("/departments").json()] == ["Repairs"]

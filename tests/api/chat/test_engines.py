@@ -112,7 +112,7 @@ async def test_a_model_that_refuses_tools_with_reasoning_gets_the_responses_api(
 
 
 async def test_only_what_is_set_is_sent_and_optional_arguments_stay_optional(provider, chat):
-    await chat.say("Hello")
+    await chat.say("Edit a source")
     (request,) = provider.requests
     assert {"reasoning_effort", "verbosity", "temperature", "max_tokens"}.isdisjoint(request)
     edit = next(

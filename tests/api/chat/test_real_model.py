@@ -1,4 +1,4 @@
-"""A turn from a real model server. It judges the protocol, and not the answer."""
+"""Turns from a real model server. It judges the protocol, and not the answer."""
 
 import os
 import signal
@@ -10,11 +10,18 @@ from pathlib import Path
 
 import pytest
 
+from citewell_knowledge.answers.markers import without_markers
 from support.needs import need
 from support.servers import answers, free_port
 from support.waiting import wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TURNS = (
+    "Hello!",
+    "How long is the kettle's warranty? Answer in one sentence.",
+    "And is it longer than one year? Answer yes or no.",
+    "When does the gym open? Answer in one sentence.",
+)
 
 
 @pytest.fixture
@@ -37,7 +44,7 @@ def real_model(tmp_path, monkeypatch):
         monkeypatch.setenv("CITEWELL_LLM_BASE_URL", f"http://127.0.0.1:{port}/v1")
         monkeypatch.setenv("CITEWELL_LLM_MODEL", MODEL)
         monkeypatch.setenv("CITEWELL_LLM_CONTEXT_TOKENS", "4096")
-        yield
+        yield f"http://127.0.0.1:{port}/v1"
     finally:
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)  # The model runs in a child of the server.
@@ -45,14 +52,24 @@ def real_model(tmp_path, monkeypatch):
 
 
 @pytest.mark.timeout(900)
-async def test_a_turn_streams_from_a_real_server(real_model, chat_of, admin_id):
+async def test_turns_stream_from_a_real_server(
+    real_model, chat_of, admin_id, upload, ingest_pending, client
+):
+    upload("kettle.md", "# Warranty\n\nThe kettle's warranty lasts two years.")
+    ingest_pending()
     chat = await chat_of(admin_id)
-    await chat.emit("user.message", {"text": "Say hello in one short sentence."})
-    events = await chat.until("loading.end", seconds=600)
+    for text in TURNS:
+        await chat.emit("user.message", {"text": text})
+        events = await chat.until("loading.end", seconds=300)
 
-    assert (events.of("error"), events.last["outcome"]) == ([], "completed")
-    *parts, final = events.of("response.stream.text")
-    assert "".join(part["text"] for part in parts) == final["text"]
-    stored = (await chat_of(admin_id)).history["messages"][-1]
-    assert stored["text"] == final["text"]
-    assert stored["outputTokens"] > 0
+        assert (events.of("error"), events.last["outcome"]) == ([], "completed")
+        *parts, final = events.of("response.stream.text")
+        streamed = "".join(part["text"] for part in parts)
+        assert without_markers(final["text"]).startswith(without_markers(streamed).rstrip())
+        assert {each["name"] for each in final["citations"]} <= {"kettle.md"}
+        stored = (await chat_of(admin_id)).history["messages"][-1]
+        assert (stored["text"], stored["unsupported"]) == (final["text"], final["unsupported"])
+        assert stored["outputTokens"] > 0
+
+    fields = {"baseUrl": real_model, "model": MODEL}
+    assert client.post("/ai/providers/test", json=fields, timeout=300).json()["ok"]

@@ -24,6 +24,8 @@ const INITIAL = {
   connection: "connecting" as "connecting" | "open" | "lost",
   draft: "",
   attachments: [] as Attachment[],
+  /** By conversation. They end with the connection. */
+  approvals: {} as Record<string, Received["approvals.standing"]>,
 };
 
 /** One socket and the conversation open on it. `ChatView` shows it. */
@@ -51,7 +53,7 @@ export class Chat extends Store<typeof INITIAL> {
       const { conversationId } = this.state;
       if (this.location) this.emit("context.restore", { ...this.location, conversationId });
     });
-    this.socket.on("disconnect", () => this.endTurn({ connection: "lost" }));
+    this.socket.on("disconnect", () => this.endTurn({ connection: "lost", approvals: {} }));
     this.socket.on("connect_error", (error) => {
       this.set({ connection: "lost" });
       if (!this.socket.active) this.say("error", error.message);
@@ -165,6 +167,10 @@ export class Chat extends Store<typeof INITIAL> {
         if (payload.reason === "changed")
           this.say("notice", "It changed meanwhile. Check it again.");
         return confirmation?.id === payload.id && this.set({ confirmation: null });
+      case "approvals.standing":
+        return this.set({
+          approvals: { ...this.state.approvals, [payload.conversationId]: payload },
+        });
       case "response.text":
         return this.say("notice", payload.text);
       case "error":

@@ -8,6 +8,7 @@ import classes from "./chat.module.css";
 import { Composer } from "./Composer";
 import { ConfirmationCard } from "./ConfirmationCard";
 import { MessageView } from "./MessageView";
+import { StandingApprovals } from "./StandingApprovals";
 
 interface Props {
   chat: Chat;
@@ -75,6 +76,7 @@ export function ChatView({ chat, welcome, notice }: Props) {
           </Group>
         )}
         {notice}
+        <StandingApprovals chat={chat} />
         <Composer
           chat={chat}
           inputRef={input}

@@ -1,6 +1,6 @@
 import { Alert, Button, Group, Paper, Radio, Stack, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Schemas } from "@/api/client";
 import { Changes } from "@/components/Changes";
 
@@ -8,9 +8,12 @@ type Scope = Schemas["ApprovalScope"];
 
 const SCOPES: Record<Scope, string> = {
   ONCE: "Only this once",
-  SESSION: "This kind of action, for this session",
-  ALL_TASKS: "All actions, for this session",
+  SESSION: "This kind of action, in this conversation",
+  ALL_TASKS: "All actions but dangerous ones, in this conversation",
 };
+
+// A card can appear under the pointer between the two clicks of a double click.
+const UNREAD_MS = 700;
 
 interface Props {
   card: Schemas["ConfirmationCard"];
@@ -20,6 +23,11 @@ interface Props {
 
 export function ConfirmationCard({ card, busy, onAnswer }: Props) {
   const [scope, setScope] = useState<Scope>("ONCE");
+  const [readId, setReadId] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setReadId(card.id), UNREAD_MS);
+    return () => clearTimeout(timer);
+  }, [card.id]);
   return (
     <Paper withBorder p="md" shadow="xs" role="group" aria-label={`Confirm: ${card.title}`}>
       <Stack gap="sm">
@@ -53,11 +61,16 @@ export function ConfirmationCard({ card, busy, onAnswer }: Props) {
           <Button
             color={card.dangerous ? "red" : undefined}
             loading={busy}
+            disabled={readId !== card.id}
             onClick={() => onAnswer(true, scope)}
           >
             Confirm
           </Button>
-          <Button variant="default" disabled={busy} onClick={() => onAnswer(false, "ONCE")}>
+          <Button
+            variant="default"
+            disabled={busy || readId !== card.id}
+            onClick={() => onAnswer(false, "ONCE")}
+          >
             Decline
           </Button>
         </Group>

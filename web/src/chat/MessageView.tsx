@@ -29,8 +29,16 @@ export const MessageView = memo(function MessageView(props: { message: Message; 
       return (
         <Stack gap="xs" component="article" aria-label="Answer">
           <ToolSteps steps={message.steps} />
-          {message.text && <CitedText text={message.text} citations={message.citations} />}
+          {message.text && <CitedText message={message} />}
           <CitedSources citations={message.citations} />
+          {message.nearest.length > 0 && (
+            <Stack gap={4} role="group" aria-label="Nearest passages">
+              <Text size="xs" c="dimmed">
+                The nearest passages, which may not answer:
+              </Text>
+              <CitedSources citations={message.nearest} />
+            </Stack>
+          )}
           {chat && message.text && !message.unsaved && (
             <Group gap={0} ml={-6} mt={-4}>
               <CopyButton text={message.text} />

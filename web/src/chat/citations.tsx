@@ -1,46 +1,57 @@
-import { Box, Text, Tooltip } from "@mantine/core";
-import type { Parent, PhrasingContent, Root, RootContent } from "mdast";
+import { Box, Group, Text, Tooltip } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
 import { createContext, use, useMemo, type ReactNode } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { Markdown } from "@/components/Markdown";
 import { bodyOf, describePlace, passageAddress } from "@/components/passages";
+import { annotated, remarkAnnotations } from "./annotations";
 import classes from "./chat.module.css";
+import type { Message } from "./transcript";
 
 type Citation = Schemas["Citation"];
 
 /** Called as a citation opens, so that a chat can make room for it. */
 export const OnOpenCitation = createContext<(() => void) | undefined>(undefined);
 
-const MARKER = /\[(\d+(?:\s*,\s*\d+)*)\]/;
+const PLUGINS = [remarkAnnotations];
+const UNSUPPORTED = "Not found in the sources";
 
-/** Turns "[2]" and "[1, 2]" into <cite> elements, except in code and links. */
-function markCitations(node: Parent) {
-  node.children = node.children.flatMap((child): RootContent[] => {
-    if ("children" in child && child.type !== "link") markCitations(child);
-    if (child.type !== "text") return [child];
-    return child.value.split(MARKER).map((value, index): PhrasingContent => {
-      const text = { type: "text", value } as const;
-      return index % 2 ? { type: "emphasis", data: { hName: "cite" }, children: [text] } : text;
-    });
-  });
-}
-
-const PLUGINS = [() => (root: Root) => markCitations(root)];
-
-export function CitedText({ text, citations }: { text: string; citations: Citation[] }) {
+export function CitedText({ message }: { message: Message }) {
+  const { citations } = message;
   const components = useMemo(() => {
     const cite = ({ children }: { children?: ReactNode }) => {
       const numbers = String(children).split(",").map(Number);
-      const cited = numbers.map((number) => citations.find((one) => one.number === number));
-      if (!cited.some(Boolean)) return `[${children}]`;
-      return cited.map((one, at) =>
-        one ? <Marker key={at} citation={one} /> : `[${numbers[at]}]`,
-      );
+      const cited = citations.filter(({ number }) => numbers.includes(number));
+      return cited.map((one) => <Marker key={one.number} citation={one} />);
     };
-    return { cite };
+    return { cite, mark: Unsupported };
   }, [citations]);
-  return <Markdown text={text} plugins={PLUGINS} components={components} />;
+  return (
+    <>
+      <Markdown text={annotated(message)} plugins={PLUGINS} components={components} />
+      {message.unsupported.length > 0 && (
+        <Group gap={6} c="dimmed" fz="xs" wrap="nowrap" role="note">
+          <TriangleAlert size={14} />
+          What is underlined was not found in the sources. Check it before you rely on it.
+        </Group>
+      )}
+    </>
+  );
+}
+
+function Unsupported({ children }: { children?: ReactNode }) {
+  return (
+    <mark className={classes.unsupported} title={UNSUPPORTED}>
+      {children}
+    </mark>
+  );
+}
+
+/** The sentences that matter, or else the whole passage. */
+function gist({ text, section, highlights }: Citation) {
+  const sentences = highlights.map(([start, end]) => [...text].slice(start, end).join(""));
+  return sentences.join(" … ") || bodyOf(text, section);
 }
 
 function Marker({ citation }: { citation: Citation }) {
@@ -48,7 +59,7 @@ function Marker({ citation }: { citation: Citation }) {
   if (!citation.available) return <span className={classes.number}>{citation.number}</span>;
   const excerpt = (
     <Text size="xs" lineClamp={6}>
-      {bodyOf(citation.text, citation.section)}
+      {gist(citation)}
     </Text>
   );
   return (
@@ -67,10 +78,10 @@ function Marker({ citation }: { citation: Citation }) {
 
 export function CitedSources({ citations }: { citations: Citation[] }) {
   const onOpen = use(OnOpenCitation);
-  const card = (citation: Citation) => {
+  const card = (citation: Citation, at: number) => {
     const content = (
       <>
-        <span className={classes.number}>{citation.number}</span>
+        {citation.number > 0 && <span className={classes.number}>{citation.number}</span>}
         <Box miw={0}>
           <Text size="xs" fw={550} truncate>
             {citation.name}
@@ -83,11 +94,11 @@ export function CitedSources({ citations }: { citations: Citation[] }) {
     );
     const to = passageAddress(citation.projectId, citation);
     return citation.available ? (
-      <Link key={citation.number} className={classes.source} to={to} onClick={onOpen}>
+      <Link key={at} className={classes.source} to={to} onClick={onOpen}>
         {content}
       </Link>
     ) : (
-      <div key={citation.number} className={classes.source}>
+      <div key={at} className={classes.source}>
         {content}
       </div>
     );

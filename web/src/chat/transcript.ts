@@ -5,7 +5,7 @@ type Stored = Schemas["MessageView"];
 
 export interface Message extends Pick<
   Stored,
-  "id" | "text" | "citations" | "steps" | "attachments"
+  "id" | "text" | "citations" | "markers" | "nearest" | "unsupported" | "steps" | "attachments"
 > {
   role: Stored["role"] | "notice" | "error";
   number?: number;
@@ -23,6 +23,9 @@ export function localMessage(role: Message["role"], fields: Partial<Message>): M
     role,
     text: "",
     citations: [],
+    markers: [],
+    nearest: [],
+    unsupported: [],
     steps: [],
     attachments: [],
     unsaved: true,
@@ -54,6 +57,9 @@ export function withText(messages: Message[], piece: Schemas["StreamText"]) {
     id: piece.streamId,
     text: piece.final ? piece.text : answer.text + piece.text,
     citations: piece.citations,
+    markers: piece.markers,
+    nearest: piece.nearest,
+    unsupported: piece.unsupported,
     unsaved: !piece.final,
   });
   const at = messages.findLastIndex((message) => message.id === piece.streamId);

@@ -10,12 +10,18 @@ export interface Whereabouts {
   page?: number | null;
   sheet?: string | null;
   rows?: number[] | null;
+  highlights?: Span[];
 }
+
+/** From the first code point to the one after the last. */
+export type Span = number[];
 
 /** The address that opens a source with this passage highlighted. */
 export function passageAddress(project: string, passage: Whereabouts) {
   const { knowledgeRef, revision, page, position } = passage;
-  return withQuery(`/knowledge/${knowledgeRef}`, { project, revision, page, chunk: position });
+  const mark = passage.highlights?.map((span) => span.join("-")).join() || undefined;
+  const query = { project, revision, page, chunk: position, mark };
+  return withQuery(`/knowledge/${knowledgeRef}`, query);
 }
 
 /** "Page 3 · Returns > Refunds" */
@@ -57,8 +63,29 @@ function cellsOf(line: string) {
   return line.split(/(?:^| )\|(?= |$)/);
 }
 
+const MARK = "\0"; // No stored text holds it.
+
+/** Each line and cell is marked by itself, since they are drawn apart. */
+function withMarks(text: string, section: string, marks: Span[]) {
+  const characters = [...text];
+  const bodyStart = bodyOf(text, section) === text ? 0 : [...section].length;
+  for (const [start = 0, end] of marks) {
+    const marked = characters.slice(start, end).join("");
+    if (!marked || start < bodyStart) continue;
+    const wrapped = marked.replace(/[^\s|](?:[^\n|]*[^\s|])?/g, `${MARK}$&${MARK}`);
+    characters.fill("", start, end)[start] = wrapped;
+  }
+  return characters.join("");
+}
+
+function Marked({ text }: { text: string }) {
+  return text.split(MARK).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part));
+}
+
 /** The document's own characters, exactly, with its tables drawn. */
-export function PassageText({ text, section }: { text: string; section: string }) {
+export function PassageText(props: { text: string; section: string; marks?: Span[] }) {
+  const { section, marks = [] } = props;
+  const text = withMarks(props.text, section, marks);
   return (
     <div className={classes.prose} dir="auto">
       {runsOf(bodyOf(text, section)).map((lines, index) =>
@@ -66,7 +93,7 @@ export function PassageText({ text, section }: { text: string; section: string }
           <Rows key={index} lines={lines} />
         ) : (
           <div key={index} style={{ whiteSpace: "pre-wrap" }}>
-            {lines.join("\n")}
+            <Marked text={lines.join("\n")} />
           </div>
         ),
       )}
@@ -82,7 +109,9 @@ function Rows({ lines }: { lines: string[] }) {
           {lines.map((line, row) => (
             <tr key={row}>
               {cellsOf(line).map((cell, column) => (
-                <td key={column}>{cell}</td>
+                <td key={column}>
+                  <Marked text={cell} />
+                </td>
               ))}
             </tr>
           ))}

@@ -61,11 +61,11 @@ function NoProvider() {
   );
   return (
     <Alert color="yellow" icon={<Plug />} p="sm">
-      Chat needs a model.{" "}
+      Without a model, Chat quotes the best passages.{" "}
       {useSession().can("ai:provider:edit")
         ? link("/ai/provider", "Connect a provider")
-        : "Ask an administrator to connect one"}
-      , or use {link("/search", "search")}, which works without.
+        : "Ask an administrator to connect one"}{" "}
+      to get written answers.
     </Alert>
   );
 }

@@ -3,6 +3,7 @@ import type { Ref } from "react";
 import type { Schemas } from "@/api/client";
 import { describePlace, PassageText } from "@/components/passages";
 import classes from "./source.module.css";
+import { usePosition } from "./useChunks";
 
 interface Props {
   passages: Schemas["Passage"][];
@@ -14,6 +15,7 @@ interface Props {
 }
 
 export function Chunks({ passages, selected, selectedRef, onSelect, withoutPage }: Props) {
+  const { chunk, marks } = usePosition();
   return passages.map(({ text, metadata }) => {
     const { position, section } = metadata;
     return (
@@ -33,7 +35,7 @@ export function Chunks({ passages, selected, selectedRef, onSelect, withoutPage 
             #{position + 1}
           </UnstyledButton>
         </Group>
-        <PassageText text={text} section={section} />
+        <PassageText text={text} section={section} marks={position === chunk ? marks : []} />
       </article>
     );
   });

@@ -1,5 +1,6 @@
 import { useApi, type Schemas } from "@/api/client";
 import { PAGED } from "@/components/List";
+import type { Span } from "@/components/passages";
 import { useUrlState } from "@/lib/useUrlState";
 import { useProject } from "@/shell/session";
 
@@ -17,7 +18,7 @@ export function useChunks(
   return useApi("get", "/project/{projectId}/knowledge/{ref}", { params }, PAGED);
 }
 
-/** What the address says is open: a revision, a page and the highlighted chunk. */
+/** What the address says is open: a revision, a page, a chunk and its marked sentences. */
 export function usePosition() {
   const [params, change] = useUrlState();
   const number = (name: string) =>
@@ -27,6 +28,14 @@ export function usePosition() {
     page: number("page"),
     chunk: number("chunk"),
     offset: number("offset"),
-    change,
+    marks: [...(params.get("mark") ?? "").matchAll(/(\d+)-(\d+)/g)].map(([, start, end]): Span => [
+      Number(start),
+      Number(end),
+    ]),
+    // The marks belong to the chunk that the address named.
+    change: (changes: Parameters<typeof change>[0]) => {
+      const leaves = "chunk" in changes && changes.chunk !== number("chunk");
+      change(leaves ? { ...changes, mark: null } : changes);
+    },
   };
 }

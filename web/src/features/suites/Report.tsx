@@ -94,8 +94,16 @@ function Rank({ result: { done, sourceRef, rank, previousRank, worse } }: { resu
   );
 }
 
-function Verdict({ result: { verdict, worse, answerWithheld } }: { result: Result }) {
+function Verdict({ result }: { result: Result }) {
+  const { verdict, worse, answerWithheld, unsupported } = result;
   if (answerWithheld) return <Status value="hidden" />;
+  if (verdict === "passed" && unsupported.length > 0) {
+    return (
+      <Badge color="yellow" miw="max-content">
+        Passed, not all supported
+      </Badge>
+    );
+  }
   if (!worse.includes("answer")) return verdict ? <Status value={verdict} /> : "—";
   return (
     <Badge color="red" miw="max-content">
@@ -131,6 +139,13 @@ function Explanation(props: { projectId: string; result: Result; close: () => vo
         Answer: result.answerWithheld
           ? "It drew on a source that you may not read."
           : result.answer && <Markdown text={result.answer} />,
+        "Not found in the sources": result.unsupported.length > 0 && (
+          <List size="sm">
+            {result.unsupported.map((statement, at) => (
+              <List.Item key={at}>{statement}</List.Item>
+            ))}
+          </List>
+        ),
         Verdict: result.verdict && (
           <Stack gap={4} align="start">
             <Verdict result={result} />
