@@ -104,15 +104,17 @@ def marked(passage: Citation, question: str, number: int = 0) -> Citation:
 
 def label_of(passage: Citation) -> str:
     """What a model needs to tell passages apart, and to read on."""
-    folder = "/".join(passage.folder.strip("/").split("/")[-_FOLDER_LEVELS:])
-    facts = (
-        folder and f"folder {folder}",
-        passage.updated_at and f"added {passage.updated_at:%Y-%m-%d}",
-        f"ref {passage.knowledge_ref}, position {passage.position}",
-        passage.page and f"page {passage.page}",
-    )
-    return f"{passage.name} ({', '.join(map(str, filter(None, facts)))})"
+    facts = {
+        "title": passage.name,
+        "folder": "/".join(passage.folder.strip("/").split("/")[-_FOLDER_LEVELS:]),
+        "added": passage.updated_at and passage.updated_at.date(),
+        "ref": passage.knowledge_ref,
+        "position": str(passage.position),
+        "page": passage.page,
+    }
+    return " ".join(f'{name}="{value}"' for name, value in facts.items() if value)
 
 
 def _block(passage: Citation) -> str:
-    return f"[{passage.number}] {label_of(passage)}\n{passage.text}"
+    """Given a plain heading instead of a tag, a small model copies that as its answer."""
+    return f'<passage cite="[{passage.number}]" {label_of(passage)}>\n{passage.text}\n</passage>'

@@ -15,12 +15,18 @@ from citewell_core.installation import roll_back
 from citewell_core.sources.search import EarlierMessage, SearchRequest, search_sources
 from citewell_knowledge.search import LOW_CONFIDENCE, QUERY_CHARACTERS
 
+# A small model heeds what it read last, so these stand between the passages and the question.
+ANSWER_FROM_PASSAGES = (
+    "Answer the user's question from these passages, in a few sentences of your own, with "
+    "citations such as [1]. If they do not answer it, say only that you found nothing."
+)
 NOTHING_ANSWERS = (
-    "[The documents were searched for the next message, and no passage answers it. Unless our "
-    "conversation or a tool does, say only that you found nothing about it in the documents. If "
-    "it is misspelt, or in another language than the documents, search once with better words.]"
+    "The documents were searched, and no passage answers the user's question. If it is misspelt, "
+    "or in another language than the documents, search once with better words. Otherwise, unless "
+    "our conversation or a tool answers it, say only that you found nothing in the documents."
 )
 _EARLIER_MESSAGES = 6
+_WORDING_BYTES = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +44,13 @@ class Retrieval:
             return Entry(role="user", text=f"[{self.failure}]", passages=True)
         if self.confident:
             evidence.forget()  # They are fitted anew if the first request was too long.
-            text = evidence.present(self.passages, room)
+            shown = evidence.present(self.passages, room - _WORDING_BYTES)
+            text = f"{shown}\n\n{ANSWER_FROM_PASSAGES}"
         else:
             text, evidence.nearest = NOTHING_ANSWERS, self.passages
         return Entry(
             role="user",
-            text=f"{text}\n\n{self.note}".rstrip(),
+            text=f"{text} {self.note}".rstrip() + "\n\nQuestion:",
             passages=True,
             untrusted=self.confident or bool(self.note),  # A note can name a web page.
         )

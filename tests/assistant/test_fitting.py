@@ -52,14 +52,14 @@ def test_only_passages_that_were_shown_can_be_cited(contents, room):
     shown = evidence.present(passages(*contents), room)
     cited = evidence.cite("See [1-99].").citations
     assert size(shown) <= room + 50
-    assert [each.number for each in cited] == [n for n in range(1, 9) if f"[{n}] n" in shown]
+    assert [each.number for each in cited] == [n for n in range(1, 9) if f'"[{n}]"' in shown]
     assert all(each.text in shown for each in cited[1:])
 
 
 def test_a_passage_that_is_found_again_keeps_its_number():
     evidence = Evidence()
     evidence.present(passages("a", "b"), 5000)
-    assert evidence.present(passages("a", "b", "c")[1:], 5000).count("[2] n") == 1
+    assert evidence.present(passages("a", "b", "c")[1:], 5000).count("[2]") == 1
     assert [each.number for each in evidence.retrieved] == [1, 2, 3]
 
 

@@ -32,7 +32,7 @@ async def test_a_new_user_gets_a_cited_answer_that_survives_a_reload(
     (citation,) = events.answer["citations"]
     assert (citation["number"], citation["knowledgeRef"], citation["revision"]) == (1, ref, 1)
     assert "two years" in citation["text"]
-    assert "[1] kettle.md" in provider.results()[0]
+    assert '"[1]" title="kettle.md"' in provider.results()[0]
     assert len(provider.requests) == 2
 
     question, answer = (await chat_of(user_id)).history["messages"]
@@ -136,7 +136,7 @@ async def test_the_prompt_has_the_open_object_and_what_was_done_by_hand(provider
     assert "Today is" in system["content"]
     assert 'dept.created {"name":"Sales"}' in question["content"]
     await chat.say("And now?")
-    assert provider.requests[-1]["messages"][-1]["content"].endswith("]\n\nAnd now?")
+    assert provider.requests[-1]["messages"][-1]["content"].endswith("Question:\n\nAnd now?")
 
 
 async def test_an_attachment_is_read_and_can_become_a_source(provider, chat, ingest_pending, found):

@@ -33,7 +33,7 @@ async def test_a_question_takes_one_short_request(handbook, provider, chat, chat
 
     [request] = provider.requests
     system, question = request["messages"]
-    assert re.search(r"\[1\] leave\.md \(added \d{4}-\d\d-\d\d, ref", question["content"])
+    assert re.search(r'"\[1\]" title="leave\.md" added="\d{4}-\d\d-\d\d"', question["content"])
     assert question["content"].endswith(QUESTION)
     assert len(system["content"] + json.dumps(request["tools"])) < 1200 * 3.5
 
@@ -134,7 +134,7 @@ async def test_passages_are_fitted_anew_after_an_overflow(provider, chat, upload
     provider.script(overflow, "See [1-5].")
     names = cited(await chat.say(QUESTION))
     assert 0 < len(names) < 5
-    assert len(re.findall(r"\[\d\] \d\.txt", provider.sent())) == len(names)
+    assert len(re.findall("<passage ", provider.sent())) == len(names)
 
 
 async def test_a_failed_search_is_said(handbook, provider, chat, monkeypatch):
