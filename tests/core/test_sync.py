@@ -248,6 +248,17 @@ def test_a_file_that_is_renamed_edited_and_moved_stays_restricted(
     assert seen_by_viewer() == {*OPEN, "leave.txt"} - {target}
 
 
+def test_a_file_that_takes_the_path_of_a_trashed_open_one_stays_restricted(
+    run, folder, seen_by_viewer
+):
+    (folder / "boats.txt").rename(folder.parent / "boats")
+    run()
+    (folder / "hr/salaries.txt").rename(folder.parent / "away")
+    write(folder / "boats.txt", "All about higher salaries.")
+    run()
+    assert seen_by_viewer() == {"apples.txt", "leave.txt"}
+
+
 def test_what_is_hidden_in_doubt_is_kept_or_opened_by_an_answer(
     installation, run, folder, seen_by_viewer, sources, call, make_user
 ):

@@ -21,7 +21,7 @@ from citewell_core.installation import Installation
 from citewell_core.locks import exclusive
 from citewell_core.refusals import as_refusal
 from citewell_core.sources.access import LISTED
-from citewell_core.sources.inheriting import ProjectLimits, extend_to_folder, inherit
+from citewell_core.sources.inheriting import Limit, ProjectLimits, extend_to_folder, inherit
 from citewell_core.sources.paths import ingest_path
 from citewell_core.sources.records import RestrictedTombstone, Source, SourceState
 from citewell_core.sync.changes import remember, rename_source, settle_missing
@@ -236,11 +236,7 @@ class _Pass:
 
     def _queue(self, origin: str, file: SeenFile, change: str) -> None:
         seen = SyncedFile(sync_id=self._sync.id, origin=origin, stamp=file.stamp, inode=file.inode)
-        before = self._sources.get(origin)
-        is_news = before is None or (
-            change != "renamed" and file.content_hash != self._hashes[before.ref]
-        )
-        limits = self._predecessors.limits_for(origin, file, is_new=not before) if is_news else []
+        limits = [] if change == "renamed" else self._limits_in_doubt(origin, file)
         try:
             with self._acting() as ctx:
                 revision = ingest_path(ctx, self._sync.project_id, file.path)
@@ -262,7 +258,7 @@ class _Pass:
             seen.problem = self._report.failed[origin] = str(refusal)
             with self._installation.transaction() as db:
                 remember(db, seen)
-                if before:
+                if before := self._sources.get(origin):
                     note_outdated(db, before.ref, seen.problem)
             return
         if revision:
@@ -271,6 +267,13 @@ class _Pass:
             self._report.counts[change] += 1
         else:
             self._report.unchanged += 1
+
+    def _limits_in_doubt(self, origin: str, file: SeenFile) -> list[Limit]:
+        before = self._sources.get(origin)
+        if before and file.content_hash == self._hashes[before.ref]:
+            return []
+        is_new = before is None or not self._is_mirrored(before)
+        return self._predecessors.limits_for(origin, file, is_new=is_new)
 
     def _remove(self, gone: list[Source], mirrored: int) -> None:
         if is_too_many(len(gone), mirrored):
