@@ -354,6 +354,16 @@ class TestARestrictedFolder:
         restrict(new, [])
         assert len(seen()) == 7
 
+    def test_is_followed_while_new_files_are_still_being_written(
+        self, installation, sync, run, folder, seen, monkeypatch
+    ):
+        (folder / "hr").rename(folder / "people")
+        write(folder / "people/bonus.txt")
+        write(folder / "kites.txt")
+        monkeypatch.setattr("citewell_core.sync.mirror._SETTLE_SECONDS", 3600)
+        assert mirror(installation, sync, watching=True).counts == {"renamed": 2}
+        assert (run().hidden, seen()) == ([], {*OPEN, "kites.txt"})
+
     def test_is_hidden_and_asked_about_when_nothing_in_it_is_recognised(
         self, run, folder, seen, call
     ):

@@ -308,8 +308,10 @@ class _Pass:
             "skipped": listed,
             "held_refs": sorted(source.ref for source in self._report.held),
         }
-        if not self._is_waiting_for_writers:
-            outcome["missing_folders"] = missing_folders(self._limits, self._sync, scan)
+        missing = set(missing_folders(self._limits, self._sync, scan))
+        if self._is_waiting_for_writers:  # Their files may come from a folder that was not traced.
+            missing &= self._were_missing | self._report.followed.keys()
+        outcome["missing_folders"] = sorted(missing)
         _record(self._installation, self._sync.id, outcome)
 
 
