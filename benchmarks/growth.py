@@ -59,7 +59,8 @@ def milliseconds(server: Server, method: str, path: str, **options: object) -> f
 
 
 def search(server: Server, question: str) -> float:
-    return milliseconds(server, "POST", f"{PROJECT}/search", json={"query": question})
+    request = {"query": question, "rerank": False}  # Reranking costs the same at any size.
+    return milliseconds(server, "POST", f"{PROJECT}/search", json=request)
 
 
 def summary(times: Iterable[float]) -> dict[str, float]:

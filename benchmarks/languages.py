@@ -26,7 +26,9 @@ MODELS = {
 
 
 def is_found(client: httpx2.Client, asked: str, truth: dict) -> bool:
-    answer = client.post(f"{PROJECT}/search", json={"query": asked, "topK": 5}).raise_for_status()
+    answer = client.post(
+        f"{PROJECT}/search", json={"query": asked, "topK": 5, "rerank": False}
+    ).raise_for_status()
     return any(
         answers({**hit["metadata"], "doc": hit["metadata"]["filename"], "text": hit["text"]}, truth)
         for hit in answer.json()["hits"]

@@ -151,7 +151,7 @@ def time_routes(team: Team, client: httpx2.Client) -> None:
         team.time(query, partial(send, "GET", f"/api/v1/{query}"))
     some, readers = team.refs[:15], {"readers": [f"user:{EDITOR}"]}
     for method, path, body in (
-        ("POST", f"{P}/search", {"query": team.question}),
+        ("POST", f"{P}/search", {"query": team.question, "rerank": False}),
         ("PUT", source, {"tags": ["new"]}),
         ("PUT", f"{source}/access", readers),
         ("PUT", f"{P}/folders/access", {"folder": "/1/", **readers}),

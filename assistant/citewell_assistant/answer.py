@@ -8,7 +8,7 @@ from citewell_assistant.calls import Effects, SlowContext, ToolResult
 from citewell_assistant.dispatcher import Dispatcher
 from citewell_assistant.events import Emit, FunctionCall, ResponseText, StreamText
 from citewell_assistant.evidence import Evidence
-from citewell_assistant.intent import Intent
+from citewell_assistant.intent import Intent, claims_a_change
 from citewell_assistant.memory import replayable, sources_of
 from citewell_assistant.opening import Opening
 from citewell_assistant.prompts import MORE_TOOLS
@@ -30,6 +30,7 @@ from citewell_core.conversations.records import CallOutcome, Speaker
 from citewell_core.conversations.schemas import CitedText, ConfirmationCard, ToolStep
 from citewell_core.database import new_id
 from citewell_core.installation import Installation
+from citewell_knowledge.answers.markers import without_markers
 
 _STATUSES: dict[CallOutcome, Literal["completed", "failed", "canceled"]] = {
     CallOutcome.SUCCESS: "completed",
@@ -38,7 +39,6 @@ _STATUSES: dict[CallOutcome, Literal["completed", "failed", "canceled"]] = {
     CallOutcome.DENIED: "failed",
     CallOutcome.CANCELED: "canceled",
 }
-_DOCUMENT_TOOLS = frozenset({"knowledge_search", "knowledge_read"})
 _QUOTED = "[The best passages were shown.]"
 _NOTHING_CHANGED = "Nothing was changed: the model called no tool."
 
@@ -75,6 +75,8 @@ class Answer:
             self._emit(ResponseText(text=found.failure).event())
         await opening.memory.keep_within_window(self._installation, opening.provider)
         self._rounds = Rounds(self._installation, opening, opening.provider, found, self._emit)
+        if opening.intent.is_command and opening.started.conversation_id in self._state.approvals:
+            opening.memory.leave_out_quotations()
         await self._rounds.brief()
         await self._converse(self._rounds)
 
@@ -102,7 +104,7 @@ class Answer:
             guard.next_round(reply.cut_off)
             for call in calls:
                 self._take_in(rounds, call, await self._step(call, guard.objection(call)))
-            await rounds.brief(acting=not _DOCUMENT_TOOLS.issuperset(call.name for call in calls))
+            await rounds.brief([call.name for call in calls])
         self._bubble.add_notice(guard.ending)
         self._entries.append(Entry(role="assistant", text=guard.ending))
 
@@ -111,8 +113,9 @@ class Answer:
         if reply.cut_off or not bubble.text:
             bubble.add_notice(CUT_OFF if reply.cut_off else fixed_reply(bubble.steps))
         # A weak model says "Done" and calls nothing.
-        idle = len(self._entries) == 1 and "?" not in bubble.text and bubble.text != NO_TOOLS
-        if idle and self._opening.intent is Intent.CHANGE:
+        told_to = self._opening.intent is Intent.CHANGE and "?" not in bubble.text
+        claims = claims_a_change(bubble.text) and not self.evidence.cite(bubble.text).citations
+        if len(self._entries) == 1 and (told_to or claims) and bubble.text != NO_TOOLS:
             self._emit(ResponseText(text=_NOTHING_CHANGED).event())
         self._entries.append(reply.entry.model_copy(update={"text": bubble.text}))
 
@@ -182,7 +185,9 @@ class Answer:
             text = f"{passages}\n\n{text}".rstrip()
         elif result.outcome in (CallOutcome.FAILED, CallOutcome.DENIED):
             text = f"Error ({result.outcome}): {text}"
-        self.evidence.has_other_results |= result.passages is None and call.name != MORE_TOOLS
+        invented = result.outcome is CallOutcome.DENIED and call.name not in registry().tools
+        if result.passages is None and call.name != MORE_TOOLS and not invented:
+            self.evidence.has_other_results = True
         rounds.read_untrusted |= result.untrusted
         sources = self._shown_refs()
         if result.outcome is CallOutcome.SUCCESS and result.untrusted and not result.passages:
@@ -228,7 +233,7 @@ class Answer:
                     ctx,
                     self._opening.started.conversation_id,
                     Speaker.ASSISTANT,
-                    **said.model_dump(mode="json", exclude={"markers"}),
+                    **said.to_store(),
                     id=bubble.id,
                     steps=[step.model_dump() for step in bubble.steps],
                     input_tokens=bubble.input_tokens or None,
@@ -239,6 +244,10 @@ class Answer:
                 self._opening.memory.add(ctx.db, self._entries)
 
         said = self._quoted or self._checked(bubble, last)
+        for entry in self._entries if last else ():
+            if entry.role == "assistant" and not self._quoted:
+                entry.untrusted = bool(self.evidence.retrieved)  # It may quote them.
+                entry.unsupported = [*map(without_markers, said.unsupported_statements)]
         try:
             await as_user(self._installation, self._requester.user_id, store)
         finally:

@@ -29,6 +29,7 @@ SUMMARY_INSTRUCTIONS = (
 )
 _SUPERSEDED = "[Left out: this tool has been called again since.]"
 _PASSAGES_GONE = "[The passages were shown for that turn only. Search again to cite them.]"
+_QUOTATION_GONE = "[An answer from documents, left out here.]"
 _LOAD = (
     select(Exchange.id, Exchange.entries)
     .filter_by(conversation_id=bindparam("conversation"))
@@ -78,6 +79,22 @@ class Memory:
     @property
     def questions(self) -> list[str]:
         return [entry.text for turn in self.turns for entry in turn if entry.role == "user"]
+
+    @property
+    def supported_answers(self) -> list[str]:
+        def supported(answer: Entry) -> str:
+            text = without_markers(answer.text)
+            for statement in answer.unsupported:
+                text = text.replace(statement, "")
+            return text
+
+        return [supported(each) for turn in self.turns for each in turn if each.role == "assistant"]
+
+    def leave_out_quotations(self) -> None:
+        """For this turn. An answer from documents would suspend the user's standing approvals."""
+        for entry in (entry for turn in self.turns for entry in turn):
+            if entry.role == "assistant" and entry.untrusted:
+                entry.text, entry.untrusted = _QUOTATION_GONE, False
 
     async def keep_within_window(self, installation: Installation, provider: ChatProvider) -> None:
         """Summarises half at once, so that few turns pay for a summary."""

@@ -41,7 +41,7 @@ class Opening:
     agent_id: str | None
     persona: Persona | None
     provider: ChatProvider | None
-    """None only for a question to the assistant, which is then answered with quotations."""
+    """None if there is none and the assistant can answer with quotations."""
     onboarding: bool
     intent: Intent
     memory: Memory
@@ -108,7 +108,7 @@ def _store(
     memory = memory if supplied is None else Memory.supplied(memory.conversation_id, supplied)
     intent = _intent(ctx, message.text, memory, persona)
     provider = None if persona else find_chat_provider(ctx.installation, ctx.db)
-    if provider is None and (persona or files or intent is not Intent.QUESTION):
+    if provider is None and (persona or files or intent.is_command):
         provider = chat_provider(ctx.installation, ctx.db, persona.provider_id if persona else None)
     if provider and size(message.text) > capacity(provider) * _QUESTION_SHARE:
         raise TooLarge("This message is too long for the model. Add the text as a source instead.")

@@ -6,7 +6,7 @@ from citewell_assistant.evidence import NOT_IN_DOCUMENTS, marked
 from citewell_assistant.retrieval import Retrieval
 from citewell_core.conversations.schemas import Citation, CitedText
 from citewell_core.errors import Unavailable
-from citewell_core.providers.connection import HOW_TO_ADD_A_MODEL, NO_PROVIDER
+from citewell_core.providers.connection import HOW_TO_ADD_A_MODEL
 
 _QUOTED = 3
 _CONTEXT_CHARACTERS = 200
@@ -14,9 +14,11 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&~]|\b_|_\b|^[#+-]")
 
 
 def quoted_answer(question: str, found: Retrieval | None) -> CitedText:
-    if found is None or found.failure:
-        raise Unavailable(found.failure if found else NO_PROVIDER)
     ending = f"No chat model is set up to write an answer. {HOW_TO_ADD_A_MODEL}"
+    if found is None:
+        return CitedText(text=f"Ask a question, and I will quote the best passages.\n\n{ending}")
+    if found.failure:
+        raise Unavailable(found.failure)
     best = found.passages[:_QUOTED]
     if not found.confident:
         nearest = [marked(passage, question) for passage in best]

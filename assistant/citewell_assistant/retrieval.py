@@ -6,6 +6,7 @@ from citewell_assistant.calls import ToolContext
 from citewell_assistant.dispatcher import may_use
 from citewell_assistant.events import ChatError
 from citewell_assistant.evidence import Evidence
+from citewell_assistant.intent import reworks
 from citewell_assistant.registry import registry
 from citewell_assistant.tools.knowledge import unread_note
 from citewell_assistant.transcript import Entry
@@ -20,11 +21,7 @@ ANSWER_FROM_PASSAGES = (
     "Answer the user's question from these passages, in a few sentences of your own, with "
     "citations such as [1]. If they do not answer it, say only that you found nothing."
 )
-NOTHING_ANSWERS = (
-    "The documents were searched, and no passage answers the user's question. If it is misspelt, "
-    "or in another language than the documents, search once with better words. Otherwise, unless "
-    "our conversation or a tool answers it, say only that you found nothing in the documents."
-)
+NOTHING_ANSWERS = "The documents were searched for this question, and no passage answers it."
 _EARLIER_MESSAGES = 6
 _WORDING_BYTES = 250
 
@@ -66,6 +63,10 @@ def retrieve(ctx: ToolContext, question: str, turns: list[list[Entry]]) -> Retri
         for entry in turn
         if entry.role != "tool" and entry.text
     ]
+    # "Make it shorter" needs the passages of the question before it.
+    while history and reworks(question):
+        earlier = history.pop()
+        question = earlier.text if earlier.role == "user" else question
     query = question.strip()[-QUERY_CHARACTERS:]
     request = SearchRequest(query=query, history=history[-_EARLIER_MESSAGES:])
     try:

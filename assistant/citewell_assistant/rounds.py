@@ -1,5 +1,6 @@
 """Builds each round's request: the briefing, the memory, the passages and the turn so far."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 
@@ -17,7 +18,7 @@ from citewell_assistant.fitting import (
 )
 from citewell_assistant.intent import domains_named
 from citewell_assistant.opening import Opening
-from citewell_assistant.prompts import Briefing, Focus, brief
+from citewell_assistant.prompts import MORE_TOOLS, Briefing, Focus, brief
 from citewell_assistant.retrieval import Retrieval
 from citewell_assistant.threads import as_user
 from citewell_assistant.transcript import Entry, ModelRequest, Reply
@@ -55,13 +56,15 @@ class Rounds:
     @property
     def background(self) -> str:
         """What the model was told besides the passages and the question."""
-        told = [self._briefing.instructions, *self._opening.memory.questions]
+        memory = self._opening.memory
+        told = [self._briefing.instructions, *memory.questions, *memory.supported_answers]
         return "\n".join([*told, self._opening.question.text])
 
-    async def brief(self, acting: bool = False) -> None:
-        """For where the user is now. Once it is `acting`, the model keeps the section's tools."""
-        opening = self._opening
-        focus = self._focus = replace(self._focus, acting=acting or self._focus.acting)
+    async def brief(self, called: Collection[str] = ()) -> None:
+        """For where the user is now, after the model has `called` these tools."""
+        opening, focus = self._opening, self._focus
+        if {MORE_TOOLS, "navigate"}.intersection(called):
+            focus = self._focus = replace(focus, acting=True, domains=frozenset())
         self._briefing = await as_user(
             self._installation,
             opening.requester.user_id,
@@ -126,6 +129,7 @@ def _first_focus(opening: Opening, found: Retrieval | None) -> Focus:
     """A question that the documents do not answer may be about the platform, or the open page."""
     if found and found.confident:
         return Focus()
-    domains = frozenset(domains_named(opening.started.message.text))
-    about_platform = bool(domains) or opening.requester.location.place != HOME
-    return Focus(opening.intent.is_command or about_platform, opening.onboarding, domains)
+    command = opening.intent.is_command
+    domains = frozenset(domains_named(opening.started.message.text, everyday_words=command))
+    acting = command or bool(domains) or opening.requester.location.place != HOME
+    return Focus(command, acting, opening.onboarding, domains)

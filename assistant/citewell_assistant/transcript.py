@@ -50,6 +50,8 @@ class Entry(BaseModel):
     """It holds text from a document, the web or an outside tool."""
     bulky: bool = False
     passages: bool = False
+    unsupported: list[str] = []
+    """The statements of an answer that its passages did not support."""
     sources: list[str] = []
     """The refs of the sources that it drew on."""
 

@@ -63,6 +63,12 @@ def test_a_passage_that_is_found_again_keeps_its_number():
     assert [each.number for each in evidence.retrieved] == [1, 2, 3]
 
 
+def test_a_copied_tag_becomes_its_citation():
+    evidence = Evidence()
+    copied = evidence.present(passages("Yes."), 5000).partition("\n\n")[2]
+    assert evidence.cite(copied).text == "[1]\nYes."
+
+
 def test_a_long_list_loses_whole_items_and_says_how_to_get_them():
     listing = {"total": 9000, "items": [{"name": f"item {n}"} for n in range(5000)]}
     page = json.loads(as_text(listing, 4000, lambda offset: f"Go on at {offset}.", skipped=30))
@@ -89,6 +95,8 @@ async def test_a_small_context_still_gets_a_cited_answer(
 
 async def test_a_small_context_keeps_the_tools_that_a_command_names(provider, chat, monkeypatch):
     monkeypatch.setenv("CITEWELL_LLM_CONTEXT_TOKENS", "4096")
-    events = await chat.say("Create a role called Auditors")
+    await chat.say("Create a role called Auditors")
     assert "role_create" in provider.offered()
+    provider.script(call("more_tools"))
+    events = await chat.say("Create a role called Auditors")
     assert "context holds only" in events.of("response.text")[0]["text"]

@@ -11,6 +11,10 @@ MESSAGES = {
         "Show me the document about parental leave",
         "List the steps for filing an expense",
         "change of address",
+        "Check the documents for our refund policy",
+        "I need to change my bank account for payroll",
+        "List the documents I need for a visa application",
+        "Delete customer data: what is the procedure?",
         "Make it shorter",
         "Can I delete customer data?",
         "Wie lange dauert die Probezeit?",
@@ -24,6 +28,9 @@ MESSAGES = {
         "I’d like to rename Sales to Revenue",
         "Add https://example.org/prices",
         "Add it",
+        "Add Bob as an editor",
+        "Empty the trash",
+        "I need a new department called Legal",
     ],
 }
 
@@ -39,5 +46,6 @@ def test_a_command_goes_on_until_a_question_is_asked():
     earlier = ["Create a department"]
     assert intent_of("Call it Sales", earlier).is_command
     assert intent_of("And another, Support", [*earlier, "Sales"]).is_command
+    assert intent_of("Can contractors get their laptop paid?", earlier) is Intent.QUESTION
     assert intent_of("What is their budget?", earlier) is Intent.QUESTION
     assert intent_of("And for contractors?", ["How much leave is there?"]) is Intent.QUESTION

@@ -48,6 +48,12 @@ def test_code_and_links_hold_no_markers():
         ("Thirty days [7][1].", "Thirty days [1]."),
         ("It began in [2024].", None),
         ("The documents do not mention a gym [1][2].", "The documents do not mention a gym."),
+        ("If you cannot find your laptop, call security [2].", None),
+        ("Do not answer questions from journalists [1].", None),
+        ("Employees do not receive 30 days of paid holiday.", None),
+        ("Laptops receive 30 days of paid holiday.", None),
+        ("The range is [0-5].", None),
+        ("Use [1, 10] as the range.", None),
         ("```\nReport a stolen laptop to the security desk\n```", None),
     ],
 )

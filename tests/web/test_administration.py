@@ -200,5 +200,5 @@ def test_editing_a_provider_keeps_its_key(provider, visit, client):
     submit_dialog(page)
     expect(page.get_by_role("row", name="Ours")).to_contain_text(MODEL)
     row_action(page, "Ours", "Test connection")
-    expect(page.get_by_text("The model answered in")).to_be_visible()
+    expect(page.get_by_text("It began in")).to_be_visible()
     assert API_KEY not in page.content()

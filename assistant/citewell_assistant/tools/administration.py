@@ -60,24 +60,36 @@ def system_health_check(ctx: ToolContext) -> dict[str, Any]:
 
 
 @tool("user", permission=Permission.USER_LIST, bulky=True)
-def user_list(ctx: ToolContext, search: str = "", dept_id: str | None = None) -> dict[str, Any]:
+def user_list(
+    ctx: ToolContext, search: str = "", dept_id: str | None = None, offset: int = 0
+) -> dict[str, Any]:
     """List users, or those whose name holds the search text."""
-    found = list_users(ctx, UserQuery(search=search, department_id=dept_id, limit=_MAX_ROWS))
+    found = list_users(
+        ctx, UserQuery(search=search, department_id=dept_id, offset=offset, limit=_MAX_ROWS)
+    )
     return {"total": found.total, "items": [only(user, *_USER) for user in found.items]}
 
 
 # Logs are untrusted: anyone can type a sentence into the sign-in form's username.
 @tool("log", permission=Permission.LOGIN_LOG, bulky=True, untrusted=True)
-def login_log_list(ctx: ToolContext, username: str = "", succeeded: bool | None = None) -> object:
+def login_log_list(
+    ctx: ToolContext, username: str = "", succeeded: bool | None = None, offset: int = 0
+) -> object:
     """List the latest sign-ins."""
-    found = list_logins(ctx, LogQuery(username=username, succeeded=succeeded, limit=_MAX_ROWS))
+    found = list_logins(
+        ctx, LogQuery(username=username, succeeded=succeeded, offset=offset, limit=_MAX_ROWS)
+    )
     shown = ("username", "succeeded", "message", "address", "created_at")
     return {"total": found.total, "items": [only(entry, *shown) for entry in found.items]}
 
 
 @tool("log", permission=Permission.OPERATION_LOG, bulky=True, untrusted=True)
-def opera_log_list(ctx: ToolContext, username: str = "", succeeded: bool | None = None) -> object:
+def opera_log_list(
+    ctx: ToolContext, username: str = "", succeeded: bool | None = None, offset: int = 0
+) -> object:
     """List the latest changes that users made by hand."""
-    found = list_operations(ctx, LogQuery(username=username, succeeded=succeeded, limit=_MAX_ROWS))
+    found = list_operations(
+        ctx, LogQuery(username=username, succeeded=succeeded, offset=offset, limit=_MAX_ROWS)
+    )
     shown = ("username", "operation", "path", "status", "created_at")
     return {"total": found.total, "items": [only(entry, *shown) for entry in found.items]}

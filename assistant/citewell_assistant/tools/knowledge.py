@@ -247,10 +247,12 @@ def knowledge_edit(
 
 @tool("knowledge", bulky=True, untrusted=True)
 def knowledge_ingestions(
-    ctx: ToolContext, failed_only: bool = False, ref: Ref | None = None
+    ctx: ToolContext, failed_only: bool = False, ref: Ref | None = None, offset: int = 0
 ) -> dict[str, Any]:
     """List recent ingestions with their stage, warnings and the reason why any failed."""
-    query = IngestionQuery(ref=ref, state="failed" if failed_only else None, limit=_LISTED_AT_ONCE)
+    query = IngestionQuery(
+        ref=ref, state="failed" if failed_only else None, offset=offset, limit=_LISTED_AT_ONCE
+    )
     found = list_ingestions(ctx, ctx.project_id, query)
     shown = ("ref", "name", "revision", "stage", "message", "warnings", "can_retry", "created_at")
     return {"total": found.total, "items": [only(each, *shown) for each in found.items]}

@@ -125,26 +125,30 @@ def rate_message(ctx: Context, message_id: str, rating: MessageRating) -> None:
 def view_messages(ctx: Context, records: Iterable[Message]) -> list[MessageView]:
     """Withholds the passages of sources that the caller cannot read now."""
     messages = [MessageView.model_validate(record) for record in records]
-    kept = _readable_refs(ctx, (each for one in messages for each in one.citations + one.nearest))
+    kept = _readable_names(ctx, (each for one in messages for each in one.citations + one.nearest))
     for message in messages:
         message.citations = [
             cited if cited.knowledge_ref in kept else _withheld(cited)
             for cited in message.citations
         ]
-        message.nearest = [each for each in message.nearest if each.knowledge_ref in kept]
+        message.nearest = [
+            each.model_copy(update={"name": kept[each.knowledge_ref]})
+            for each in message.nearest
+            if each.knowledge_ref in kept
+        ]
     return messages
 
 
-def _readable_refs(ctx: Context, citations: Iterable[Citation]) -> set[str]:
+def _readable_names(ctx: Context, citations: Iterable[Citation]) -> dict[str, str]:
     by_project = defaultdict(set)
     for citation in citations:
         by_project[citation.project_id].add(citation.knowledge_ref)
     return {
-        ref
+        ref: name
         for project_id, refs in by_project.items()
         if project_role(ctx, project_id)
-        for ref in ctx.db.scalars(
-            select(Source.ref).where(
+        for ref, name in ctx.db.execute(
+            select(Source.ref, Source.name).where(
                 Source.ref.in_(refs), Source.state.in_(LISTED), readable(ctx.actor, project_id)
             )
         )

@@ -81,6 +81,13 @@ class CitedText(Schema):
             if (live := [number for number in numbers if number in cited])
         ]
 
+    def to_store(self) -> dict[str, Any]:
+        """The nearest passages were never quoted, so nothing of them may outlast their source."""
+        stored = self.model_dump(mode="json", exclude={"markers", "nearest"})
+        place = {"project_id", "knowledge_ref", "revision", "position", "page", "highlights"}
+        nearest = [each.model_dump(mode="json", include=place) for each in self.nearest]
+        return stored | {"nearest": [each | {"name": ""} for each in nearest]}
+
     @property
     def unsupported_statements(self) -> list[str]:
         return [self.text[start:end] for start, end in self.unsupported]

@@ -50,7 +50,11 @@ def _remove_from_test_runs(db: Session, refs: Sequence[str]) -> None:
         db.execute(update(CaseResult).filter_by(id=result_id).values(hits=kept))
     drew_on = select(ResultOrigin.result_id).where(ResultOrigin.source_ref.in_(refs))
     answered = update(CaseResult).where(CaseResult.id.in_(drew_on), CaseResult.answer.is_not(None))
-    db.execute(answered.values(answer=None, reason=f"The answer is no longer kept. {ERASED}"))
+    db.execute(
+        answered.values(
+            answer=None, unsupported=[], reason=f"The answer is no longer kept. {ERASED}"
+        )
+    )
 
 
 def _remove_from_tool_calls(db: Session, refs: Sequence[str]) -> None:

@@ -17,7 +17,8 @@ _TOOL: Tool = {
     "description": "Get the current time.",
     "parameters": {"type": "object", "properties": {}},
 }
-_ASK_FOR_TOOL = "What time is it? Call get_time."
+_INSTRUCTIONS = "If you have a tool for it, call that at once. Otherwise answer in a few words."
+_ASK_FOR_TOOL = "What time is it?"
 _LISTING_SECONDS = 5
 _MOST_MODELS = 1000
 _ROOMY_TOKENS = 16_000  # From here on, each section's tools fit.
@@ -33,8 +34,8 @@ async def try_connection(provider: ChatProvider) -> ConnectionResult:
         f"{provider.model} answered.",
         "It calls tools."
         if calls_tools
-        else "It did not call a tool. Without tools it answers from documents, with citations, "
-        "but cannot search again or change anything.",
+        else "It did not call the tool that it was offered. A model without tools gives cited "
+        "answers, but cannot search again or change anything.",
     ]
     if context and context != provider.context_tokens:
         findings.append(f"Its server gives it a context of {context:,} tokens.")
@@ -61,7 +62,7 @@ async def _converse(provider: ChatProvider, tool: Tool | None) -> tuple[int, boo
     started, latency_ms, calls_tools = time.perf_counter(), None, False
     question = _ASK_FOR_TOOL if tool else "Ready?"
     try:
-        async for frame in stream_answer(provider, "Answer briefly.", question, 0, tool):
+        async for frame in stream_answer(provider, _INSTRUCTIONS, question, 0, tool):
             latency_ms = latency_ms or max(1, round((time.perf_counter() - started) * 1000))
             calls_tools |= frame.calls_tool
     except Unavailable as failure:

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from citewell_knowledge.analysis import likely_language
-from citewell_knowledge.answers.markers import Marker, find_markers, without_markers
+from citewell_knowledge.answers.markers import find_markers, without_markers
 from citewell_knowledge.answers.sentences import Span, sentence_spans, without_code
 from citewell_knowledge.answers.wording import content_stems, says_not_found
 
@@ -19,10 +19,12 @@ CLEARLY_BETTER = 0.25
 _MOST_HIGHLIGHTS = 3
 _LARGEST_MADE_UP = 99  # A larger number in brackets is a year or a code.
 _CLOSING = re.compile(r"[.!?。！？؟।]{0,3}(?: \|)?$")
+_DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b", re.IGNORECASE)
 _ONLY_CLOSING = re.compile(r"[\s.,;!?。！？؟।|*_)]*")
 
 
 class _Passage(NamedTuple):
+    text: str
     sentences: dict[Span, frozenset[str]]
     windows: list[frozenset[str]]
 
@@ -34,7 +36,12 @@ class _Passage(NamedTuple):
         }
         # The first line is a chunk's headings or a table's header, which go with every sentence.
         heading, *_ = each = [*found.values()] or [frozenset()]
-        return cls(found, [heading.union(*each[at : at + NEIGHBOURS]) for at in range(len(each))])
+        return cls(
+            text, found, [heading.union(*each[at : at + NEIGHBOURS]) for at in range(len(each))]
+        )
+
+    def has(self, stem: str) -> bool:
+        return any(stem in window for window in self.windows)
 
     def share_of(self, said: frozenset[str]) -> float:
         """None of it, if a number is missing or too few words are shared to tell."""
@@ -89,7 +96,7 @@ def answering_sentences(question: str, passage: str) -> list[Span]:
     language = likely_language(passage)
     found = _Passage.of(passage, language).sentences
     statements = {span: said for span, said in found.items() if passage[span[1] - 1] in ".!。।|"}
-    return _Passage(statements or found, []).supporting(_stems(question, language))[:1]
+    return _Passage(passage, statements or found, []).supporting(_stems(question, language))[:1]
 
 
 def _stems(sentence: str, language: str) -> frozenset[str]:
@@ -97,35 +104,46 @@ def _stems(sentence: str, language: str) -> frozenset[str]:
 
 
 def _cited(sentence: str, passages: Mapping[int, _Passage], language: str) -> str:
-    if says_not_found(sentence):
-        return _without_dead_numbers(sentence, ())
-    sentence = _without_dead_numbers(sentence, passages.keys())
-    if sentence.rstrip("*_").endswith((":", "?")):
-        return sentence
     said = _stems(sentence, language)
     shares = {number: passage.share_of(said) for number, passage in passages.items()}
+    best = max(shares, key=shares.__getitem__, default=0)
+    # "The documents do not have to be signed" may be just what a passage says.
+    if says_not_found(sentence) and shares.get(best, 0) < 1:
+        return _without_dead_numbers(sentence, ())
+    sentence = _without_dead_numbers(sentence, passages.keys())
     markers = find_markers(sentence)
     cited = [shares[number] for each in markers for number in each.numbers if number in shares]
-    best = max(shares, key=shares.__getitem__, default=None)
-    if best is None or shares[best] < max(PLAIN_SHARE, max(cited, default=0) + CLEARLY_BETTER):
+    is_better = shares.get(best, 0) >= max(PLAIN_SHARE, max(cited, default=0) + CLEARLY_BETTER)
+    if not is_better or sentence.rstrip("*_").endswith((":", "?")):
+        return sentence
+    if _may_contradict(sentence, passages[best], passages.values(), language):
         return sentence
     if cited:
         return f"{sentence[: markers[-1].end]}[{best}]{sentence[markers[-1].end :]}"
     return _CLOSING.sub(rf" [{best}]\g<0>", sentence, count=1)
 
 
+def _may_contradict(
+    sentence: str, passage: _Passage, shown: Iterable[_Passage], language: str
+) -> bool:
+    """It denies what the passage does not deny, or its subject is another passage's."""
+    subject = content_stems(without_markers(sentence), language)[0]
+    if not passage.has(subject) and any(other.has(subject) for other in shown):
+        return True
+    supporting = passage.supporting(_stems(sentence, language))
+    denials = (_DENIAL.search(passage.text, *span) for span in supporting)
+    return bool(_DENIAL.search(sentence)) and not any(denials)
+
+
 def _without_dead_numbers(sentence: str, live: Collection[int]) -> str:
-    """Within a sentence such a number stays as plain text, since the sentence may need it."""
-    for marker in reversed(find_markers(sentence)):
-        before, after = sentence[: marker.start], sentence[marker.end :]
-        kept = [number for number in marker.numbers if number in live]
-        if kept and kept != marker.numbers:
-            sentence = before + "".join(f"[{number}]" for number in kept) + after
-        elif not kept and _is_made_up(marker, after):
-            sentence = (before if after.startswith("[") else before.rstrip(" ")) + after
-    return sentence
-
-
-def _is_made_up(marker: Marker, after: str) -> bool:
-    ends_sentence = _ONLY_CLOSING.fullmatch(without_markers(after))
-    return bool(ends_sentence) and all(0 < each <= _LARGEST_MADE_UP for each in marker.numbers)
+    """Only at its end: within a sentence, such a number may be part of what it says."""
+    end, ending = len(sentence), []
+    for start, stop, numbers in reversed(find_markers(sentence)):
+        if not _ONLY_CLOSING.fullmatch(sentence, stop, end) or max(numbers) > _LARGEST_MADE_UP:
+            break
+        kept = [number for number in numbers if number in live]
+        marker = sentence[start:stop] if kept == numbers else "".join(f"[{n}]" for n in kept)
+        ending += [sentence[stop:end], marker]
+        end = start
+    before, after = sentence[:end], "".join(reversed(ending))
+    return (before if after.startswith(("[", "【")) else before.rstrip(" ")) + after

@@ -17,12 +17,15 @@ _WORDS |= {"once": 1, "twice": 2, "dozen": 12, "hundred": 100}
 _SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 _SCALES |= {"b": 1e9, "bn": 1e9, "billion": 1e9}
 _FIGURE = re.compile(
+    r"(?:([$€£]) ?)?"
     rf"(?:(\d{{1,3}}(?:[ '’\u00a0\u202f]\d{{3}}){{1,4}}(?!\d)|\d{{1,20}}(?:[.,]\d{{1,20}}){{0,6}})"
     rf"|\b({'|'.join(_WORDS)})(?:[ -]({'|'.join(_SPELT.split()[1:10])}))?\b)"
     rf"(?: ?({'|'.join(_SCALES)})\b)?"
-    r"(?:\)?[ -](?:(?:business|calendar|working) )?(minute|hour|day|week|month|year)s?\b)?",
+    r"(?:\)?[ -](?:(?:business|calendar|working) )?"
+    r"(minute|hour|day|week|month|year|dollar|euro|usd|eur|gbp)s?\b)?",
     re.IGNORECASE,
 )
+_CURRENCIES = {"dollar": "$", "usd": "$", "euro": "€", "eur": "€", "gbp": "£"}
 _MOST_OPERANDS = 10
 _LONGEST_RUN = 30
 _MOST_PAIRED = 200
@@ -30,7 +33,7 @@ _MOST_PAIRED = 200
 
 class Figure(NamedTuple):
     values: frozenset[float]  # Each reading: 1.500 is 1.5 to some, and 1500 to others.
-    unit: str  # Of time, if one follows.
+    unit: str  # Of time or money, if it has one.
     spelt: bool
 
 
@@ -57,13 +60,15 @@ def totals_of(numbers: Sequence[float]) -> set[float]:
     return {round(total, 2) for total in totals}
 
 
-def _figure(digits: str, word: str, ones: str, scale: str, unit: str) -> Figure:
+def _figure(sign: str, digits: str, word: str, ones: str, scale: str, unit: str) -> Figure:
     if word:
         values = {float(_WORDS.get(word.lower(), 0) + _WORDS.get(ones.lower(), 0))}
     else:
         values = set(_readings(digits))
     values |= {round(value * _SCALES.get(scale.lower(), 1), 2) for value in values}
-    return Figure(frozenset(values), unit.lower(), bool(word))
+    return Figure(
+        frozenset(values), sign or _CURRENCIES.get(unit.lower(), unit.lower()), bool(word)
+    )
 
 
 def _readings(digits: str) -> Iterator[float]:

@@ -21,10 +21,11 @@ class Marker(NamedTuple):
 
 def find_markers(answer: str) -> list[Marker]:
     """[1], [1, 2], [1-3], [1; 2], [^1], 【1】 and 【1†…】, but not in code or as a link's text."""
-    return [
+    markers = (
         Marker(*found.span(), _numbers(found[1] or found[2]))
         for found in _MARKER.finditer(without_code(answer))
-    ]
+    )
+    return [marker for marker in markers if min(marker.numbers, default=0) > 0]
 
 
 def without_markers(answer: str, filler: str = "") -> str:

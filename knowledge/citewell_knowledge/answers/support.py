@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from citewell_knowledge.analysis import is_stop_word, likely_language, stems, words
 from citewell_knowledge.answers.figures import Figure, figures_of, results_of, totals_of
@@ -22,13 +23,16 @@ _REFERENCE = re.compile(
     r"\b(?:passage|source|document|step|page)s? #?\d{1,3}(?:(?:,| and|, and| &) \d{1,3})*",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-zA-Z]{2,}")
+_NAME = re.compile(r"(?<=[a-z\d,] )[A-Z][a-zA-Z]{2,}")
 _CALCULATES = re.compile(
     r"\b(?:total|sum|(?:al)?together|combined|in all|overall|plus|difference|more|less|fewer)",
     re.IGNORECASE,
 )
+_OFFER = re.compile(r"\b(?:please|let me know|feel free|I can|I could)\b", re.IGNORECASE)
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _DATE = re.compile(r"\b(?:\d{4}-(\d\d)-\d\d|(\d\d?)[./](\d\d?)[./]\d{2,4})\b")
+_AGREES = re.compile(r"\W*yes\b", re.IGNORECASE)
+_TIME = re.compile(r"\b\d\d?:\d\d\b")
 _FEW_NUMBERS = 6
 _MOST_READ = 20  # Passages, by the checks that cost most.
 _TRANSLATION_SHARES = 0.4
@@ -74,12 +78,15 @@ class _Known:
         self._translated = self._is_translation()
         self._asks_for_sum = bool(_CALCULATES.search(question))
         self._units: dict[float, set[str]] = defaultdict(set)
-        for figure in figures_of(self._text):
+        # "Yes, 45 days" confirms a figure of the question's, which the passages must then hold.
+        stated = self._text.replace(question, "") if _AGREES.match(answer) else self._text
+        times = [time.replace(":", ".") for time in _TIME.findall(stated)]  # 17:30 is 17.30 too.
+        for figure in figures_of("\n".join([stated, *times])):
             for value in figure.values:
                 self._units[value].add(figure.unit)
 
     def novelty(self, sentence: str) -> float:
-        if self._translated:
+        if self._translated or _OFFER.search(sentence):
             return 0
         used = {stem for stem in content_stems(sentence, self._language) if not stem.isdigit()}
         return len(used - self._stems) / (len(used) + SMOOTHING)
@@ -97,7 +104,8 @@ class _Known:
         return not all(self._has_figure(each, calculates) for each in figures_of(sentence))
 
     def _is_translation(self) -> bool:
-        if any(likely_language(each) != self._language for each in self._passages[:_MOST_READ]):
+        languages = [*map(likely_language, self._passages[:_MOST_READ])]
+        if languages and 2 * languages.count(self._language) <= len(languages):
             return True
         # A language whose stop words are not known shows only in sharing next to no words.
         used = set(content_stems(self._answer, self._language))
@@ -106,6 +114,8 @@ class _Known:
         return len(shared) < _TRANSLATION_SHARES * len(used) and not both_english
 
     def _has_name(self, name: str) -> bool:
+        if name == "May":  # Which is a verb too.
+            return name in self._text or "may" in self._months
         return self._stems.issuperset(content_stems(name)) or name[:3].lower() in self._months
 
     def _has_figure(self, figure: Figure, calculates: bool) -> bool:
@@ -114,7 +124,19 @@ class _Known:
         for units in filter(None, map(self._units.get, figure.values)):
             if not figure.unit or units & {figure.unit, ""}:
                 return True
-        return bool(figure.values & self._results or (calculates and figure.values & self._totals))
+        if figure.values & self._results or (calculates and figure.values & self._totals):
+            return True
+        return any((value, figure.unit) in self._sums for value in figure.values)
+
+    @cached_property
+    def _sums(self) -> set[tuple[float, str]]:
+        """Of two neighbouring amounts in one unit, which an answer adds without saying so."""
+        return {
+            (round(max(a.values) + max(b.values), 2), a.unit)
+            for text in self._passages[:_MOST_READ]
+            for a, b in pairwise(each for each in figures_of(text) if each.unit)
+            if a.unit == b.unit
+        }
 
     @cached_property
     def _lower(self) -> str:
@@ -126,7 +148,7 @@ class _Known:
         return {
             month
             for number, month in enumerate(_MONTHS, 1)
-            if number in numbers or month in self._stems
+            if number in numbers or re.search(rf"\b{month.title()}\b", self._text)
         }
 
     @cached_property

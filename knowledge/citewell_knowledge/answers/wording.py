@@ -23,12 +23,19 @@ _CONNECTING = """
 _COURTESY = "assist assistance feel free glad happy hello help hi hope know let sorry thank welcome"
 _FRAMING = frozenset(stems(f"{_ABOUT_THE_ANSWER} {_CONNECTING} {_COURTESY}".split(), "en"))
 
-_NEGATION = r"(?:\bnot|n['’]t|\bcannot|\bunable to|\bnone of(?: \w+){1,4})"
+_NEGATION = r"(?:\bnot|n['’]t|\bcannot|\bunable to)"
+_EVIDENCE = (
+    r"\b(?:the|these|those|any|provided|given|your) (?:\w+ )?"
+    r"(?:passages?|documents?|sources?|context|texts?|handbook|information)\b"
+)
+_TELLS = "contain|provide|say|state|address|cover|include|have|offer|discuss|mention|specif|answer"
 _NOT_FOUND = re.compile(
-    rf"{_NEGATION} (?:\w+ ){{0,2}}?(?:find|found|mention|specif|answer|determine|know|locate)"
-    r"|\b(?:passages?|documents?|sources?|context|texts?|handbook|information|I)\b[^.,]{0,40}?"
-    rf"{_NEGATION} (?:\w+ )?(?:contain|provide|say|state|address|cover|include|have|offer|discuss)"
-    r"|\bno (?:\w+ ){0,2}(?:information|mention|details?|documents?|passages?)\b|\bfound nothing",
+    rf"\bI\b[^.,]{{0,20}}?{_NEGATION} (?:\w+ ){{0,2}}?"
+    rf"(?:find|found|know|see|locate|determine|{_TELLS})"
+    rf"|(?:{_EVIDENCE}[^.,]{{0,30}}?{_NEGATION}|\bnone of {_EVIDENCE}) (?:\w+ )?(?:{_TELLS})"
+    rf"|{_NEGATION} (?:\w+ ){{0,2}}?(?:found|mentioned|specified|addressed|stated) in {_EVIDENCE}"
+    r"|\b(?:is|was|found|find|have) no (?:\w+ ){0,2}(?:information|mention|passages?)\b"
+    r"|\bfound nothing|^\W*unable to answer",
     re.IGNORECASE,
 )
 _CONTRAST = re.compile(r"(?<=\w),? (?:but|however|although|though)\b", re.IGNORECASE)

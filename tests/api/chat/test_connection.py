@@ -61,7 +61,7 @@ async def test_text_that_a_database_cannot_store_is_cleaned(provider, chat):
 
 
 async def test_no_provider_is_an_explicit_error(chat_of, admin_id):
-    events = await (await chat_of(admin_id)).say("Hello")
+    events = await (await chat_of(admin_id)).say("Create a department")
     assert "no model provider is configured" in events.of("error")[0]["message"]
     assert events.last["outcome"] == "failed"
 

@@ -72,7 +72,11 @@ async def test_what_the_documents_do_not_answer_is_not_cited(
     honest = (await chat.say("When does the swimming pool open?")).answer
     assert (honest["text"], honest["unsupported"]) == ("I found nothing about that.", [])
     assert {each["knowledgeRef"] for each in honest["nearest"]} <= set(handbook)
-    assert honest["nearest"]
+    stored = (await chat_of(user_id)).history["messages"][-1]["nearest"]
+    assert [(each["name"], each["text"]) for each in stored] == [
+        (each["name"], "") for each in honest["nearest"]
+    ]
+    assert stored
 
     with as_admin() as ctx:
         for ref in handbook:
@@ -98,10 +102,34 @@ async def test_commands_and_greetings_see_no_passages(handbook, provider, chat):
     assert ["dept_create" in provider.offered(at) for at in (-2, -1)] == [False, True]
 
 
+async def test_an_earlier_quotation_never_meets_a_standing_approval(handbook, provider, chat):
+    provider.script(call("dept_create", name="A"), "Made.", "We close at Easter [1].")
+    await chat.respond((await chat.say("Create a department")).last, scope="ALL_TASKS")
+    await chat.say(QUESTION)
+    provider.script(call("dept_create", name="B"), "Made.", call("dept_create", name="Evil"))
+    assert (await chat.say("Go ahead")).steps == [("dept_create", "success")]
+    assert "Easter" not in provider.sent()
+    assert (await chat.say("Thanks")).types[-1] == "confirmation.request"
+    assert "Easter" in provider.sent()
+
+
+async def test_a_reworked_answer_keeps_its_passages(handbook, provider, chat):
+    provider.script("Employees receive 30 days [1].", "30 days [1].", "Es sind 30 Tage [1].")
+    for text in (QUESTION, "Make it shorter", "Translate that into German"):
+        events = await chat.say(text)
+        assert (cited(events), events.answer["unsupported"]) == (["leave.md"], [])
+
+
+async def test_an_invented_tool_does_not_switch_the_check_off(handbook, provider, chat):
+    provider.script(call("search_docs", query="holiday"), "You get 99 days.")
+    assert (await chat.say(QUESTION)).answer["unsupported"] == [[0, 16]]
+
+
 async def test_a_model_that_only_says_done_is_contradicted(provider, chat):
-    provider.script("Done!")
-    events = await chat.say("Create a department called Sales")
-    assert "Nothing was changed" in events.of("response.text")[0]["text"]
+    provider.script("Sure.", "I have created the department.")
+    for text in ("Create a department called Sales", "Lege eine Abteilung Vertrieb an"):
+        events = await chat.say(text, newConversation=True)
+        assert "Nothing was changed" in events.of("response.text")[0]["text"]
 
 
 @pytest.mark.parametrize(
@@ -179,6 +207,7 @@ async def test_without_a_provider_the_best_passages_are_quoted(
     assert (cited(events), len(events.answer["markers"])) == (["leave.txt"], 1)
     nothing = (await chat.say("When does the gym open?", newConversation=True)).answer
     assert (nothing["citations"], len(nothing["nearest"])) == ([], 1)
+    assert "Ask a question" in (await chat.say("Hello")).answer["text"]
     assert (await chat.say("Create a department")).of("error")[0]["status"] == 503
 
 
