@@ -20,7 +20,7 @@ def test_first_schema_restrictions_stand_and_outdated_files_show(database, home,
     with engine.begin() as connection:
         command.upgrade(alembic_config(connection), "0001")
         first = MetaData()
-        first.reflect(connection, only=["revisions", "restriction_readers", "syncs"])
+        first.reflect(connection, only=["revisions", "restriction_readers", "synced_files"])
 
         def insert(name, /, **values):
             table = first.tables[name]
@@ -37,13 +37,21 @@ def test_first_schema_restrictions_stand_and_outdated_files_show(database, home,
         for ref, origin, served in [("stale", "/a", 1), ("mended", "/b", 3), ("upload", None, 1)]:
             insert("sources", ref=ref, origin=origin, revision=served, type="file", state="ready")
             insert("revisions", id=ref, source_ref=ref, number=2, stage="Failed", message="Bad.")
+        # A file that the sync refused outright made no revision.
+        for ref, problem in [("refused", "Too large."), ("sound", None)]:
+            insert("sources", ref=ref, origin=f"/{ref}", type="file", state="ready")
+            insert("synced_files", origin=f"/{ref}", problem=problem)
         insert("restrictions", source_ref="stale")
         insert("restriction_readers", principal="role:hr")
     engine.dispose()
 
     with closing(Installation.open(settings)) as installation, installation.transaction() as db:
         problems = {source.ref: source.problem for source in db.scalars(select(Source))}
-        assert problems == {"stale": f"{OUTDATED} Bad.", "mended": None, "upload": None}
+        assert problems == {
+            "stale": f"{OUTDATED} Bad.",
+            "refused": f"{OUTDATED} Too large.",
+            **dict.fromkeys(["mended", "upload", "sound"]),
+        }
         restriction = db.get_one(Restriction, "a")
         assert (restriction.unconfirmed, restriction.readers[0].principal) == (False, "role:hr")
         assert db.get_one(Sync, "a").missing_folders == []
