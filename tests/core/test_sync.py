@@ -378,6 +378,14 @@ class TestARestrictedFolder:
         run()
         assert seen() == {*OPEN, "kites.txt"}
 
+    def test_is_hidden_when_an_open_file_moves_in_as_it_is_renamed(self, run, folder, seen):
+        (folder / "hr").rename(folder / "people")
+        (folder / "boats.txt").rename(folder / "people/boats.txt")
+        assert run().hidden == [f"{folder}/people/"]
+        write(folder / "people/bonus.txt")
+        run()
+        assert seen() == {"apples.txt"}
+
     def test_is_followed_when_it_is_copied_and_then_deleted(self, run, folder, seen):
         shutil.copytree(folder / "hr", folder / "people")
         run()

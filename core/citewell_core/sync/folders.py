@@ -1,7 +1,7 @@
 """Has a folder's restriction follow the folder when it is renamed or moved on disk.
 
-The restriction stays on the old path too. It is only extended to a folder that holds nothing from
-elsewhere, so a file that is moved among open ones keeps its restriction without hiding them.
+The restriction stays on the old path too. It is only extended to a folder that held no other
+source, so a file that is moved among open ones keeps its restriction without hiding them.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -51,12 +51,12 @@ def trace_folders(
         has_just_gone = old in just_gone
         if not (left or has_just_gone):
             continue
-        mixed = {
-            folder
+        others = {
+            origin
             for origin, source in placed.items()
             if all(each.folder != old for each in limits.over(source))
-            for folder in _down_to(folder_of(origin), root)
         }
+        mixed = _folders_around(others, root)
         # A file that lay two folders below the old one points two folders above its new place.
         found = {
             _first(_down_to(folder_of(origin), root)[-_depth(source, old) - 1 :], mixed)
@@ -67,7 +67,9 @@ def trace_folders(
         is_certain = is_whole and len(found) == 1 and found.isdisjoint([None, root])
         if has_just_gone and not is_certain:
             moves.untraced.append(limit)
-            found.update(_possible_places(scan, root, mixed | {root}, bool(left or lost_here)))
+            # A source that has only just arrived may have been moved into the renamed folder.
+            ruled_out = _folders_around(others - moved.keys(), root) | {root}
+            found.update(_possible_places(scan, root, ruled_out, bool(left or lost_here)))
         for new in sorted(filter(None, found)):
             moves.limits.append(Limit(new, limit.readers, limit.unconfirmed or not is_certain))
             if is_certain:
@@ -80,10 +82,14 @@ def folder_of(origin: str) -> str:
 
 
 def _possible_places(
-    scan: Scan, root: str, mixed: set[str], had_files: bool
+    scan: Scan, root: str, ruled_out: set[str], had_files: bool
 ) -> Iterator[str | None]:
     folders = map(folder_of, scan.files) if had_files else map(normalise_folder, scan.folders)
-    return (_first(_down_to(folder, root), mixed) for folder in set(folders))
+    return (_first(_down_to(folder, root), ruled_out) for folder in set(folders))
+
+
+def _folders_around(origins: Iterable[str], root: str) -> set[str]:
+    return {folder for origin in origins for folder in _down_to(folder_of(origin), root)}
 
 
 def _down_to(folder: str, root: str) -> list[str]:
