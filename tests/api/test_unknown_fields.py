@@ -70,6 +70,19 @@ def test_what_was_read_can_be_sent_back(client, upload, admin_id):
     assert ok(client.post(questions, json={"cases": [copy]}))["added"] == 1
 
 
+def test_what_is_created_disabled_is_disabled(client, make_user):
+    """`enabled` is a field of these routes' answers, so it would not be refused."""
+    make_user("eve")
+    for path, body in {
+        "/users": {"username": "ann"},
+        "/roles": {"name": "Auditor"},
+        "/departments": {"name": "Audit"},
+        "/menus": {"title": "Wiki", "path": "https://example.org"},
+        "/ai/mcp-clients": {"name": "Editor", "actAs": ["eve"]},
+    }.items():
+        assert ok(client.post(path, json=body | {"enabled": False}))["enabled"] is False, path
+
+
 def test_a_tool_refuses_an_unknown_field_at_any_depth():
     question = {"question": "How long?", "mustsay": "Thirty"}
     with pytest.raises(ValidationError, match="mustsay"):

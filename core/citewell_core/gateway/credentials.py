@@ -28,6 +28,7 @@ Rate = Annotated[int, Field(ge=1, le=100_000)]
 
 class NewMcpCredential(Schema):
     name: Name
+    enabled: bool = True
     act_as: Names = Field(description="Usernames, or * for anyone but a superuser.")
     allow_superuser: bool = False
     allow_write: bool = False

@@ -22,6 +22,7 @@ class NewDepartment(Schema):
     name: Name
     parent_id: Name | None = None
     leader_id: Name | None = None
+    enabled: bool = True
 
 
 class DepartmentChanges(Changes):

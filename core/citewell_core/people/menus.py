@@ -34,6 +34,7 @@ class NewMenu(Schema):
     path: Link
     group: Name = LINKS
     position: Position | None = Field(default=None, description="Last, unless given.")
+    enabled: bool = True
 
 
 class MenuChanges(Changes):

@@ -31,6 +31,7 @@ Codes = Annotated[list[Permission], AfterValidator(_holdable)]
 class NewRole(Schema):
     name: Name
     description: ShortText = ""
+    enabled: bool = True
     permissions: Codes = []
     data_scope: DataScope = DataScope.SELF
     department_ids: Ids = Field(default=[], description='For the data scope "chosen".')

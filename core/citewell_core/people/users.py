@@ -42,6 +42,7 @@ class NewUser(Newcomer):
     password: Password | None = Field(default=None, description="Without one, a link is returned.")
     department_id: Name | None = None
     role_ids: Ids = [MEMBER_ROLE]
+    enabled: bool = True
     is_staff: bool = False
     is_superuser: bool = False
 
@@ -97,7 +98,7 @@ def create_user(ctx: Context, new: NewUser, base_url: str | None = None) -> Crea
     granting.require_grantable(ctx, new.role_ids, new.department_id)
     password_hash = new.password and hash_password(new.password)
     user = add_user(ctx.db, new, password_hash, new.role_ids, new.department_id)
-    user.is_staff, user.is_superuser = new.is_staff, new.is_superuser
+    user.enabled, user.is_staff, user.is_superuser = new.enabled, new.is_staff, new.is_superuser
     set_verified(ctx.actor, user, ctx.actor.is_superuser)
     base_url = base_url or public_url(ctx.installation)
     link = None if new.password else password_link(ctx.db, user, base_url)
