@@ -15,8 +15,9 @@ from citewell_core.errors import Invalid
 from citewell_core.installation import Installation
 from citewell_core.sources.schemas import normalise_folder
 from citewell_core.sources.unconfirmed import AccessAnswer, answer_unconfirmed, list_unconfirmed
-from citewell_core.sync.mirror import Report, mirror
+from citewell_core.sync.mirror import mirror
 from citewell_core.sync.records import Sync
+from citewell_core.sync.reports import Report
 from citewell_core.sync.syncs import HeldDecision, decide_held, view_sync
 from citewell_core.sync.watching import rest_after
 

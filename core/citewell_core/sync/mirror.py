@@ -1,18 +1,12 @@
 """One pass over a folder. Each file has a transaction of its own, so a pass can stop anywhere."""
 
 import os
-from collections import Counter
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from datetime import timedelta
-from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from sqlalchemy import delete, exists, func, select
 
 from citewell_core.context import Context, acting_as
-from citewell_core.database import now
-from citewell_core.editing import assign
 from citewell_core.errors import CitewellError, Denied, Invalid, TooLarge
 from citewell_core.ingestion.queue import note_outdated
 from citewell_core.ingestion.records import Revision
@@ -25,10 +19,11 @@ from citewell_core.sources.inheriting import Limit, ProjectLimits, extend_to_fol
 from citewell_core.sources.paths import ingest_path
 from citewell_core.sources.records import RestrictedTombstone, Source, SourceState
 from citewell_core.sync.changes import remember, rename_source, settle_missing
-from citewell_core.sync.erased import by_path, is_erased, without_erased
+from citewell_core.sync.erased import by_path, is_erased
 from citewell_core.sync.folders import missing_folders, trace_folders
 from citewell_core.sync.records import Sync, SyncedFile
 from citewell_core.sync.renames import pair_by_content, pair_by_folder
+from citewell_core.sync.reports import Report, record_pass, record_problem
 from citewell_core.sync.scan import Scan, SeenFile, scan_folder
 from citewell_core.sync.successors import NEWEST_HASH, Predecessors
 from citewell_core.sync.syncs import require_superuser
@@ -36,21 +31,7 @@ from citewell_core.sync.syncs import require_superuser
 MOST_REMOVED_UNASKED = 10
 _LEAST_FOR_A_SHARE = 3
 _SETTLE_SECONDS = 2
-_LISTED_SKIPS = 200
-_HEARTBEAT = timedelta(minutes=1)
 _DELETED_BY_HAND = "its source was deleted; it is added again when the file changes"
-
-
-@dataclass
-class Report:
-    counts: Counter[str] = field(default_factory=Counter)  # Added, changed, renamed, removed.
-    unchanged: int = 0
-    queued: dict[str, str] = field(default_factory=dict)  # Revision id to path.
-    skipped: dict[str, str] = field(default_factory=dict)  # Path to reason.
-    failed: dict[str, str] = field(default_factory=dict)
-    held: list[Source] = field(default_factory=list)
-    followed: dict[str, str] = field(default_factory=dict)  # Restricted folders, old to new.
-    hidden: list[str] = field(default_factory=list)  # Files and folders, as a precaution.
 
 
 def mirror(installation: Installation, sync: Sync, *, watching: bool) -> Report:
@@ -59,7 +40,7 @@ def mirror(installation: Installation, sync: Sync, *, watching: bool) -> Report:
         try:
             return _Pass(installation, sync, watching).run()
         except CitewellError as error:
-            _record(installation, sync.id, {"problem": str(error), "held_refs": []})
+            record_problem(installation, sync, str(error))
             raise
 
 
@@ -122,7 +103,7 @@ class _Pass:
         self._remove(list(filter(self._is_mirrored, self._missing.values())), mirrored)
         if not (report.held or self._is_waiting_for_writers):  # They may yet turn up.
             self._forget_departed(scan)
-        self._record_outcome(scan)
+        record_pass(self._installation, self._sync, scan, report, self._missing_folders(scan))
         return report
 
     def _acting(self) -> AbstractContextManager[Context]:
@@ -293,32 +274,8 @@ class _Pass:
                 if source.state not in LISTED and known and known.stamp:
                     remember(db, SyncedFile(sync_id=self._sync.id, origin=origin))
 
-    def _record_outcome(self, scan: Scan) -> None:
-        left_out = {**self._report.failed, **self._report.skipped}
-        with self._installation.transaction() as db:
-            paths = without_erased(db, self._sync.id, islice(left_out, _LISTED_SKIPS))
-        listed = [
-            {"path": str(PurePath(path).relative_to(self._sync.folder)), "reason": left_out[path]}
-            for path in paths
-        ]
-        outcome: dict[str, object] = {
-            "problem": None,
-            "file_count": len(scan.files.keys() - left_out.keys()),
-            "skipped_count": len(left_out),
-            "skipped": listed,
-            "held_refs": sorted(source.ref for source in self._report.held),
-        }
+    def _missing_folders(self, scan: Scan) -> set[str]:
         missing = set(missing_folders(self._limits, self._sync, scan))
         if self._is_waiting_for_writers:  # Their files may come from a folder that was not traced.
             missing &= self._were_missing | self._report.followed.keys()
-        outcome["missing_folders"] = sorted(missing)
-        _record(self._installation, self._sync.id, outcome)
-
-
-def _record(installation: Installation, sync_id: str, outcome: dict[str, object]) -> None:
-    """Passes come every few seconds, so one that has no news is only noted now and then."""
-    with installation.transaction() as db:
-        if sync := db.get(Sync, sync_id):
-            assign(sync, outcome)
-            if db.is_modified(sync) or not sync.checked_at or now() - sync.checked_at > _HEARTBEAT:
-                sync.checked_at = now()
+        return missing
