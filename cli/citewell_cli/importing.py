@@ -20,6 +20,7 @@ from citewell_core.installation import Installation
 from citewell_core.refusals import as_refusal
 from citewell_core.sources.access_preview import sources_in
 from citewell_core.sources.paths import files_in, ingest_path, origin_of
+from citewell_core.sources.records import Source, SourceState
 from citewell_core.sources.uploads import storable
 from citewell_core.sync.ingesting import refuse_moved_restricted
 from citewell_core.web_pages.pages import ingest_url
@@ -50,14 +51,16 @@ class Import:
         if found and not self.readers:
             with acting_as(self.installation, self.user_id) as ctx:
                 refuse_moved_restricted(ctx, self.project_id, found)
+        trashed = self._trashed_origins()
+        # Workers take the largest first, and begin before all are queued.
+        largest_first = sorted(found.items(), key=lambda each: _size(each[1]), reverse=True)
         with progress_bar("Reading") as show:
-            # Workers take the largest first, and begin before all are queued.
-            for done, file in enumerate(sorted(found.values(), key=_size, reverse=True)):
+            for done, (origin, file) in enumerate(largest_first):
                 show(done, len(found))
                 enqueue = partial(
                     ingest_path, project_id=self.project_id, path=file, readers=self.readers
                 )
-                self._add(str(file), enqueue)
+                self._add(str(file), enqueue, is_restored=origin in trashed)
 
     def add_urls(self, urls: Iterable[str]) -> None:
         distinct = dict.fromkeys(urls)
@@ -101,6 +104,11 @@ class Import:
                 again = [source for source in listed if (source.origin or source.url) in places]
                 tell_widening(ctx, self.project_id, again, self.readers)
 
+    def _trashed_origins(self) -> set[str | None]:
+        trashed = select(Source.origin).where(Source.state == SourceState.TRASHED)
+        with self.installation.transaction() as db:
+            return set(db.scalars(trashed.filter_by(project_id=self.project_id)))
+
     def _files_at(self, path: Path) -> list[Path]:
         if path.is_file():
             return [path]
@@ -116,7 +124,9 @@ class Import:
             self._fail(str(folder), reason)
         return contents.files
 
-    def _add(self, name: str, enqueue: Callable[[Context], Revision | None]) -> None:
+    def _add(
+        self, name: str, enqueue: Callable[[Context], Revision | None], *, is_restored: bool = False
+    ) -> None:
         try:
             with acting_as(self.installation, self.user_id) as ctx:
                 revision = enqueue(ctx)
@@ -126,11 +136,13 @@ class Import:
                 raise
             self._fail(name, str(reason))
             return
-        if revision is None:
-            self.unchanged += 1
-        else:
+        if revision:
             self._waiting[revision.id] = name
             self.workers.ensure()
+        elif is_restored:
+            self.ingested += 1
+        else:
+            self.unchanged += 1
 
     def _collect_ended(self) -> float:
         """Counts the revisions that have ended, and returns the work done on the others."""

@@ -6,6 +6,8 @@ import subprocess
 from sqlalchemy import update
 
 from citewell_core.database import now
+from citewell_core.sources.editing import delete_source
+from citewell_core.sources.paths import ingest_path
 from citewell_core.web_pages.records import WebPage
 from support.serving import COMMAND, citewell, serving
 from support.waiting import wait_for
@@ -42,7 +44,9 @@ def test_the_commands_never_open_a_renamed_folder_unasked(home, tmp_path, make_u
     assert citewell(home, "sync", share / "hr", "--only-user", "admin").returncode == 0
     (share / "hr").rename(share / "people")
     (share / "people/bonus.txt").write_text("All about bonuses.")
-    assert "follows renames" in citewell(home, "ingest", share).stderr
+    for text in ("All about higher pay.", "All about pay."):
+        (share / "people/pay.txt").write_text(text)
+        assert "follows renames" in citewell(home, "ingest", share).stderr
 
     (share / "public").mkdir()
     shutil.copy(share / "people/pay.txt", share / "public/copy.txt")
@@ -57,6 +61,18 @@ def test_the_commands_never_open_a_renamed_folder_unasked(home, tmp_path, make_u
     assert [hit.metadata.filename for hit in found("about", user_id=vera)] == ["copy.txt"]
     opened = citewell(home, "sync", share / "people", "--only-user", "vera")
     assert "This opens 2 restricted source(s) to Vera" in opened.stderr
+
+
+def test_ingest_counts_a_file_that_it_brings_back_from_the_trash(
+    home, tmp_path, call, ingest_pending, found
+):
+    file = tmp_path / "kites.txt"
+    file.write_text("All about kites.")
+    call(ingest_path, file)
+    ingest_pending()
+    call(delete_source, found("kites")[0].metadata.knowledge_ref)
+    assert "1 ingested, 0 unchanged" in citewell(home, "ingest", file).stdout
+    assert found("kites")
 
 
 def test_a_server_keeps_folders_and_pages_current_and_can_be_backed_up(

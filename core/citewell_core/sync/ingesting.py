@@ -11,7 +11,7 @@ from citewell_core.sources.access import LISTED
 from citewell_core.sources.inheriting import ProjectLimits
 from citewell_core.sources.records import Source
 from citewell_core.sync.folders import folder_of
-from citewell_core.sync.renames import pair_by_content
+from citewell_core.sync.renames import pair_by_content, pair_by_name
 from citewell_core.sync.scan import SeenFile
 from citewell_core.sync.successors import NEWEST_HASH
 
@@ -37,8 +37,8 @@ def refuse_moved_restricted(ctx: Context, project_id: str, files: dict[str, Path
         for origin, path in files.items()
         if origin not in known and not folder_of(origin).startswith(restricted)
     }
-    for origin, before in pair_by_content(missing, new).items():
+    for origin, before in (pair_by_content(missing, new) or pair_by_name(missing, new)).items():
         raise Conflict(
-            f"{origin} is the restricted {before} under a new name, so no file was added. Use "
+            f"{origin} may be the restricted {before}, moved, so no file was added. Use "
             "`citewell sync`, which follows renames, or name its readers, or delete the old source."
         )

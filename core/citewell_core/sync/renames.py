@@ -24,10 +24,18 @@ def pair_by_content(missing: dict[str, str | None], new: dict[str, SeenFile]) ->
     return pairs
 
 
+def pair_by_name(missing: Collection[str], new: Collection[str]) -> dict[str, str]:
+    """One that has a missing one's name may be that file, moved and edited."""
+    by_name = {PurePath(origin).name.lower(): origin for origin in missing}
+    return {
+        origin: before for origin in new if (before := by_name.get(PurePath(origin).name.lower()))
+    }
+
+
 def pair_by_folder(
     missing: Collection[str], new: Collection[str], renamed_folders: dict[str, str]
 ) -> dict[str, str]:
-    """So is one that has the missing one's place in a renamed folder, even if it was edited."""
+    """One that has a missing one's place in a renamed folder is that file, even if edited."""
     return {
         origin: before
         for old, new_folder in renamed_folders.items()
