@@ -97,7 +97,6 @@ def test_the_connection_test_finds_what_the_model_can_do(client, model):
 def test_a_local_server_tells_its_context_and_its_models(client, path, body):
     site = FastAPI()
     site.get(path)(lambda: body)
-    site.get("/v1/models")(lambda: {"object": "list", "data": [{"id": MODEL}]})
     site.mount("", ScriptedProvider().app)
     with loopback(site) as url:
         fields = {"type": "ollama", "baseUrl": url, "apiKey": API_KEY}

@@ -21,7 +21,7 @@ PUBLIC = re.compile(r"/openapi\.json|/api/v1/health.*|/api/v1/auth/.*|/api/v1/ai
 # Routes about the caller's own things. They must still refuse to touch another person's.
 PERSONAL = re.compile(r"/v1/.*|/api/v1/(me|assistant|ai/chat|ai/conversations|ai/messages)(/.*)?")
 PERSONAL_LISTS = {"list_projects", "list_accounts", "get_account"}
-VIEWERS_MAY_POST = re.compile(r".*/search")
+VIEWERS_MAY_POST = re.compile(r".*/(search|support)")
 
 SAFE = ("GET", "HEAD")
 

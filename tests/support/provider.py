@@ -70,7 +70,9 @@ class ScriptedProvider:
         self._ids = itertools.count(1)
         self._echoes = {}
         paths = ("/v1/chat/completions", "/v1/responses")
-        self.app = Starlette(routes=[Route(path, self._answer, methods=["POST"]) for path in paths])
+        routes = [Route(path, self._answer, methods=["POST"]) for path in paths]
+        models = JSONResponse({"object": "list", "data": [{"id": MODEL, "object": "model"}]})
+        self.app = Starlette(routes=[*routes, Route("/v1/models", lambda _: models)])
 
     @property
     def environment(self):

@@ -115,11 +115,11 @@ def test_an_invited_colleague_joins_signs_out_and_comes_back(visit, console):
     check_page(page, "join")
     page.get_by_role("button", name="Join").click()
     page.get_by_role("button", name="Account: New Colleague").click()
+    console.expect(401)  # The chat page may still be loading.
     page.get_by_role("menuitem", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     check_page(page, "sign-in")
 
-    console.expect(401)
     for start, end in [("/search?q=leave", "/search?q=leave"), ("/sign-in?next=//a.invalid", "/")]:
         page.goto(start)
         page.get_by_label("Username").fill("colleague")
@@ -189,12 +189,13 @@ def test_the_api_can_be_browsed_and_tried(visit):
         page.get_by_role("button", name="Execute").click()
 
 
-def test_editing_a_provider_keeps_its_key(provider, visit, client):
+def test_editing_a_provider_lists_its_models_and_keeps_or_removes_its_key(provider, visit, client):
     saved = {"name": "Ours", "baseUrl": provider.url, "model": "older", "apiKey": API_KEY}
     ok(client.post("/ai/providers", json={"type": "custom", **saved}))
     page = visit("/ai/provider")
     row_action(page, "Ours", "Edit")
-    page.get_by_role("textbox", name="Model").fill(MODEL)
+    page.get_by_role("combobox", name="Model").fill("")
+    page.get_by_role("option", name=MODEL).click()
     page.get_by_role("button", name="More settings").click()
     check_page(page, "provider-form")
     submit_dialog(page)
@@ -202,3 +203,8 @@ def test_editing_a_provider_keeps_its_key(provider, visit, client):
     row_action(page, "Ours", "Test connection")
     expect(page.get_by_text("It began in")).to_be_visible()
     assert API_KEY not in page.content()
+
+    row_action(page, "Ours", "Edit")
+    page.get_by_role("checkbox", name="Remove the saved key").check()
+    submit_dialog(page)
+    assert ok(client.get("/ai/providers"))[0]["keyMask"] is None

@@ -36,7 +36,7 @@ def test_first_run_to_a_cited_answer_and_a_confirmed_write(
         choose(page, "Provider", "Custom")
         page.get_by_role("textbox", name="API key").fill(API_KEY)
         page.get_by_role("textbox", name="Address").fill(provider.url)
-        page.get_by_role("textbox", name="Model").fill(MODEL)
+        page.get_by_role("combobox", name="Model").fill(MODEL)
         page.get_by_role("button", name="Test connection").click()
         expect(page.get_by_text("It began in")).to_be_visible()
         check_page(page, "welcome")

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from anyio.from_thread import start_blocking_portal
 from pydantic import BaseModel, ValidationError
 
 from citewell_core.errors import Unavailable
@@ -54,7 +55,8 @@ def complete(
                 raise Interrupted  # Leaving the event loop cancels the reading.
         return await reading
 
-    return without_thoughts(asyncio.run(watch())).strip()
+    with start_blocking_portal() as portal:
+        return without_thoughts(portal.call(watch)).strip()
 
 
 def complete_as(

@@ -30,10 +30,11 @@ async def test_deleting_an_element_a_group_and_an_evaluation_are_confirmed_apart
     events, titles = await chat.say("Tidy up"), []
     while events.types[-1] == "confirmation.request":
         titles.append(events.last["title"])
-        events = await chat.respond(events.last, len(titles) < 4, "SESSION")
+        events = await chat.respond(events.last, len(titles) < 5, "SESSION")
 
     assert titles == [
         "Delete an output element",
+        "Delete an output element",  # No standing approval covers what is dangerous.
         "Delete a group of output elements",
         "Set an output element",
         "Delete an evaluation, with every revision and result",
