@@ -26,8 +26,8 @@ Answer briefly, in Markdown, in the user's language."""
 ANSWERING = """\
 Answer questions only from the numbered passages that you are given in this turn. After each \
 statement, cite its passage as [1] or [2][3]. If they do not hold the answer, say that you found \
-nothing in the documents; never guess. If you have no passages because a question is misspelt, or \
-in another language than the documents, first call knowledge_search with better words."""
+nothing in the documents; never guess. If you have no passages, and a right spelling, other \
+words or the documents' language might find some, first call knowledge_search."""
 
 ACTING = """\
 To look at or change something, call its tool at once: the user is shown a preview of a change and \

@@ -26,9 +26,12 @@ REPEATED_PAGE_SHARE = 0.7
 SHORTEST_SHARE = 0.8
 FULL_WORDS = 80
 BYTES_PER_WORD = 6  # Roughly true of Chinese too, which has no spaces to count.
-RERANKER_SHARE = 0.5
+# The reranker learnt from short web queries. On long ones it is worse than the fused order.
+SHORT_QUERY_WORDS = 14
+RERANKER_SHARE = 0.3
+LONG_QUERY_RERANKER_SHARE = 0.1
 # The reranker favours shared words too, so meaning counts for more in what it is given.
-RERANKED_COSINE_WEIGHT = 4.0
+RERANKED_COSINE_WEIGHT = 3.2
 # Under this confidence, hits are taken not to answer. The two below are where it is reached.
 LOW_CONFIDENCE = 0.5
 DOUBTFUL_LOGIT = -5.0
@@ -191,11 +194,14 @@ def _reranked(
             return None
         readings.append(logits + [-math.inf] * (len(hits) - len(read)))
 
+    is_short = len(words(f"{lead_in} {query}")) <= SHORT_QUERY_WORDS
+    share = RERANKER_SHARE if is_short else LONG_QUERY_RERANKER_SHARE
+
     def judged(hit: Hit, *logits: float) -> Hit:
         logit = sum(logits) / len(logits)
         # A gentler curve than the model's own, which flattens all but the best hits to zero.
         verdict = _sigmoid(logit / 4) + lifts[_key(hit)]
-        score = (1 - RERANKER_SHARE) * hit.score + RERANKER_SHARE * verdict
+        score = (1 - share) * hit.score + share * verdict
         return replace(hit, score=score, confidence=_sigmoid((logit - DOUBTFUL_LOGIT) / 3))
 
     return sorted(map(judged, hits, *readings), key=lambda hit: -hit.score)

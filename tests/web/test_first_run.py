@@ -62,7 +62,7 @@ def test_first_run_to_a_cited_answer_and_a_confirmed_write(
         expect(page.get_by_role("listitem").filter(has_text="Knowledge search")).to_contain_text(
             re.compile(r"completed · [\d.]+ m?s")
         )
-        citation = page.get_by_role("link", name="Citation 1")
+        citation = page.get_by_role("link", name="Citation 1").first
         expect(citation).to_be_visible()
         check_page(page, "chat")
 

@@ -84,6 +84,15 @@ def test_turns_are_filled_in_later_and_invalid_output_is_an_error(
     assert results(client, other) == []
 
 
+def test_the_evaluating_model_is_told_what_is_unsupported(provider, installation, activated, ask):
+    activated()
+    provider.script("It costs $77.", json.dumps(FILLED))
+    ask("What does it cost?")
+    assert evaluate_next(installation)
+    told = provider.requests[-1]["messages"][-1]["content"].splitlines()[-1]
+    assert json.loads(told)["notFoundInPassages"] == ["It costs $77."]
+
+
 def test_the_servers_workers_do_the_filling_in(provider, home, client, activated, ask):
     path = activated()
     provider.default = json.dumps(FILLED)

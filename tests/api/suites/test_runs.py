@@ -70,8 +70,9 @@ def test_the_agent_answers_and_an_unusable_judge_gives_no_score(
     otters = upload("otters.txt", OTTERS, is_global=False)
     ingest_pending()
     agent = make_agent(instructions=f"Use @knowledge:{returns};", published=False)
+    answer = "Thirty days [1]. It costs $77."
     verdicts = {"right": True, "wrong": False, "prose": "Fine!", "vague": '{"passed": "maybe"}'}
-    provider.default = searching_agent("Thirty days [1].", lambda given: verdicts[given["mustSay"]])
+    provider.default = searching_agent(answer, lambda given: verdicts[given["mustSay"]])
     questions = [case(f"Refund {name}?", returns, mustSay=name) for name in verdicts]
     suite = make_suite(*questions, case("Do otters hold hands?", otters), agent=agent)
 
@@ -79,7 +80,8 @@ def test_the_agent_answers_and_an_unusable_judge_gives_no_score(
     scores = report["scores"]
     assert (scores["passed"], scores["failed"], scores["errors"]) == (1, 1, 2)
     assert (scores["passRate"], scores["hitRate"]) == (0.5, 0.8)  # The agent cannot reach otters.
-    assert {each["answer"] for each in report["results"]} == {"Thirty days [1].", None}
+    assert {each["answer"] for each in report["results"]} == {answer, None}
+    assert {tuple(each["unsupported"]) for each in report["results"]} == {("It costs $77.",), ()}
     with installation.transaction() as db:
         assert db.scalar(select(func.count(Conversation.id))) == 0
 
