@@ -34,6 +34,10 @@ class Retrieval:
     failure: str = ""
     """For the user."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.passages or self.note or self.failure)
+
     def entry(self, evidence: Evidence, room: int) -> Entry:
         """A weak model cites whatever it is shown, so it is shown only what may answer."""
         evidence.searched = not self.failure

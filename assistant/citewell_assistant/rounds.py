@@ -19,7 +19,7 @@ from citewell_assistant.fitting import (
 from citewell_assistant.intent import domains_named
 from citewell_assistant.opening import Opening
 from citewell_assistant.prompts import MORE_TOOLS, Briefing, Focus, brief
-from citewell_assistant.retrieval import Retrieval
+from citewell_assistant.retrieval import NOTHING_ANSWERS, Retrieval
 from citewell_assistant.threads import as_user
 from citewell_assistant.transcript import Entry, ModelRequest, Reply
 from citewell_core.installation import Installation
@@ -81,7 +81,9 @@ class Rounds:
         if self._opening.intent.is_command and not self._model.takes_tools(self._provider):
             on_text(NO_TOOLS)  # The model might say that it is done.
             return Reply()
-        if self._found and len(entries) == 1:
+        if self._found and self._found.is_empty:
+            evidence.searched = True
+        elif self._found and len(entries) == 1:
             self._passages = []
             self._passages = [self._found.entry(evidence, self._first_room(entries))]
         request = self._fitted(memory.recalled(entries), entries)
@@ -108,6 +110,8 @@ class Rounds:
 
     def _fitted(self, earlier: list[list[Entry]], entries: list[Entry]) -> ModelRequest:
         instructions, tools = self._briefing.instructions, self._briefing.tools
+        if self._found and self._found.is_empty:
+            instructions += f"\n\n{NOTHING_ANSWERS}"
         current = [*self._passages, *entries]
         if not self._model.takes_tools(self._provider):
             instructions, tools = f"{instructions}\n\n{_WITHOUT_TOOLS}", []

@@ -26,10 +26,9 @@ REPEATED_PAGE_SHARE = 0.7
 SHORTEST_SHARE = 0.8
 FULL_WORDS = 80
 BYTES_PER_WORD = 6  # Roughly true of Chinese too, which has no spaces to count.
-# The reranker learnt from short web queries. On long ones it is worse than the fused order.
-SHORT_QUERY_WORDS = 14
 RERANKER_SHARE = 0.3
-LONG_QUERY_RERANKER_SHARE = 0.1
+# The reranker learnt from short web queries. Longer ones keep the fused order, which is better.
+SHORT_QUERY_WORDS = 14
 # The reranker favours shared words too, so meaning counts for more in what it is given.
 RERANKED_COSINE_WEIGHT = 3.2
 # Under this confidence, hits are taken not to answer. The two below are where it is reached.
@@ -86,8 +85,10 @@ def search(
     scores, lifts = fused(COSINE_WEIGHT), _lifts(parsed, holders)
     reranked = None
     if reranking and scores:
-        candidates = _best_hits(index, fused(RERANKED_COSINE_WEIGHT), lifts, max(top_k, RERANKED))
-        reranked = _reranked(candidates, lifts, text, background.lead_in, reranking)
+        is_short = len(words(f"{background.lead_in} {text}")) <= SHORT_QUERY_WORDS
+        share, ranked = (RERANKER_SHARE, fused(RERANKED_COSINE_WEIGHT)) if is_short else (0, scores)
+        candidates = _best_hits(index, ranked, lifts, max(top_k, RERANKED) if is_short else top_k)
+        reranked = _reranked(candidates, lifts, text, background.lead_in, share, reranking)
     hits = reranked[:top_k] if reranked else _best_hits(index, scores, lifts, top_k)
     hits = _with_literals(index, hits, scores, holders)
     if not hits:
@@ -180,7 +181,12 @@ def _length_share(chunk: Chunk) -> float:
 
 
 def _reranked(
-    hits: Sequence[Hit], lifts: Counter[ChunkKey], query: str, lead_in: str, reranking: Reranking
+    hits: Sequence[Hit],
+    lifts: Counter[ChunkKey],
+    query: str,
+    lead_in: str,
+    share: float,
+    reranking: Reranking,
 ) -> list[Hit] | None:
     """Blended with the fused score, which is the better judge of tables, codes and pages."""
     read = hits[:RERANKED]
@@ -193,9 +199,6 @@ def _reranked(
         if logits is None:
             return None
         readings.append(logits + [-math.inf] * (len(hits) - len(read)))
-
-    is_short = len(words(f"{lead_in} {query}")) <= SHORT_QUERY_WORDS
-    share = RERANKER_SHARE if is_short else LONG_QUERY_RERANKER_SHARE
 
     def judged(hit: Hit, *logits: float) -> Hit:
         logit = sum(logits) / len(logits)

@@ -136,7 +136,7 @@ async def test_the_prompt_has_the_open_object_and_what_was_done_by_hand(provider
     assert "Today is" in system["content"]
     assert 'dept.created {"name":"Sales"}' in question["content"]
     await chat.say("And now?")
-    assert provider.requests[-1]["messages"][-1]["content"].endswith("Question:\n\nAnd now?")
+    assert provider.requests[-1]["messages"][-1]["content"] == "And now?"
 
 
 async def test_an_attachment_is_read_and_can_become_a_source(provider, chat, ingest_pending, found):
