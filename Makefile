@@ -34,6 +34,8 @@ bench: .venv/installed-bench .peer/installed ## SETS holds the question sets: se
 	$(BENCH)/ingestion.py $(SETS)/mmlongbench $(SETS)/financebench $(PEER)
 	CITEWELL_OCR=true $(BENCH)/ingestion.py $(SETS)/mmlongbench --part quality
 	$(BENCH)/ingestion.py $(wildcard $(SETS)/xquad-*) --part quality
+	$(BENCH)/ingestion.py $(addprefix $(SETS)/,handbook contracts followups) --part quality
+	$(BENCH)/answers.py $(SETS)/support
 	$(BENCH)/languages.py $(addprefix $(SETS)/xquad-,en de ru zh ar)
 
 lock: $(BIN)/uv ## Pin every dependency again, after a change to pyproject.toml.

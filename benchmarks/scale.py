@@ -39,7 +39,7 @@ def quality(part: str, data: Path, server: Server) -> None:
     questions = read_lines(data / "questions.jsonl")
     before = cpu_seconds(server.process)
     with server.client() as client:
-        scores = score_searches(client, data, server.home.with_name("run.jsonl"))
+        scores = score_searches(client, data, server.home.with_name("run.jsonl"), rerank=False)
         sources = len(client.get(f"{PROJECT}/knowledgeSpecifications").json())
     show(
         part,

@@ -37,6 +37,7 @@ def _quotation(passage: Citation) -> str:
     """The answering sentence in bold, with whole words around it."""
     text, (start, end) = passage.text, next(iter(passage.highlights), (0, 0))
     before, after = text[:start], text[end:]
+    before = before.removeprefix(passage.section)  # The citation names it.
     if len(before) > _CONTEXT_CHARACTERS:
         before = "… " + before[-_CONTEXT_CHARACTERS:].partition(" ")[2]
     if len(after) > _CONTEXT_CHARACTERS:

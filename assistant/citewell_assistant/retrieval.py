@@ -14,7 +14,8 @@ from citewell_core.conversations.schemas import Citation
 from citewell_core.errors import Denied, NotFound
 from citewell_core.installation import roll_back
 from citewell_core.sources.search import EarlierMessage, SearchRequest, search_sources
-from citewell_knowledge.search import LOW_CONFIDENCE, QUERY_CHARACTERS
+from citewell_knowledge.reranking import LOW_CONFIDENCE
+from citewell_knowledge.search import QUERY_CHARACTERS
 
 # A small model heeds what it read last, so these stand between the passages and the question.
 ANSWER_FROM_PASSAGES = (

@@ -18,6 +18,8 @@ from citewell_core.people.permissions import Permission
 
 Handler = Callable[..., Any]
 
+_LEFT_OUT = (None, "", "null")  # What models send for an argument that they mean to leave out.
+
 
 class _Rehearse(Enum):
     REHEARSE = "rehearse"
@@ -102,8 +104,7 @@ def tool(domain: str, **options: Unpack[ToolOptions]) -> Callable[[Handler], Too
         model = _arguments_model(handler, hints)
 
         def validate(arguments: dict[str, Any]) -> dict[str, Any]:
-            # Models send null or "" for what they mean to leave out.
-            meant = {name: value for name, value in arguments.items() if value not in (None, "")}
+            meant = {name: value for name, value in arguments.items() if value not in _LEFT_OUT}
             return dict(model.model_validate(meant, extra="forbid"))
 
         return Tool(

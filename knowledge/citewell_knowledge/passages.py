@@ -10,7 +10,8 @@ from citewell_knowledge.index.base import ChunkKey, Scores
 from citewell_knowledge.index.keywords import SCHEMA, WRITER_HEAP_BYTES, Snapshot, documents
 from citewell_knowledge.index.types import Hit, IndexedBuild, Scope
 from citewell_knowledge.reranker import Reranker
-from citewell_knowledge.search import Reranking, search
+from citewell_knowledge.reranking import Reranking
+from citewell_knowledge.search import search
 
 
 def rank_passages(

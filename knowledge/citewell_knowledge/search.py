@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
-from citewell_knowledge.analysis import readable_name, stems, well_formed, words
+from citewell_knowledge.analysis import stems, well_formed, words
 from citewell_knowledge.document import Chunk
 from citewell_knowledge.embedders.base import Embedder, Vectors
 from citewell_knowledge.embedders.batches import unit_length
@@ -15,11 +15,10 @@ from citewell_knowledge.follow_ups import Background, Said, background_of
 from citewell_knowledge.index.base import ChunkKey, Keywords, Scores, SearchableIndex
 from citewell_knowledge.index.types import Hit, Scope
 from citewell_knowledge.query import Query, read_query
-from citewell_knowledge.reranker import Reranker
+from citewell_knowledge.reranking import RERANKED, Reranking, with_confidence_by_score
 
 QUERY_CHARACTERS = 4000
 CANDIDATES = 45  # From each ranking, beyond the hits that were asked for.
-RERANKED = 20
 COSINE_WEIGHT = 2.5  # Beside 1 for keywords; cosines differ far less between good and bad hits.
 REPEATED_PAGE_SHARE = 0.7
 # A few words match a query closely, but seldom answer it: the shortest chunks keep this share.
@@ -31,10 +30,6 @@ RERANKER_SHARE = 0.3
 SHORT_QUERY_WORDS = 14
 # The reranker favours shared words too, so meaning counts for more in what it is given.
 RERANKED_COSINE_WEIGHT = 3.2
-# Under this confidence, hits are taken not to answer. The two below are where it is reached.
-LOW_CONFIDENCE = 0.5
-DOUBTFUL_LOGIT = -5.0
-DOUBTFUL_SCORE = 0.3
 
 _KEYWORD_SEARCHES = ThreadPoolExecutor(32, "keywords")
 
@@ -43,11 +38,6 @@ class _Matches(NamedTuple):
     scores: Scores
     unlisted: float  # The score taken for any other chunk.
     holders: list[Scores]  # For each of the query's literals.
-
-
-class Reranking(NamedTuple):
-    model: Reranker
-    names: Callable[[Collection[str]], Mapping[str, str]]  # From build ids to sources' names.
 
 
 def search(
@@ -85,10 +75,12 @@ def search(
     scores, lifts = fused(COSINE_WEIGHT), _lifts(parsed, holders)
     reranked = None
     if reranking and scores:
-        is_short = len(words(f"{background.lead_in} {text}")) <= SHORT_QUERY_WORDS
+        # A follow-up is also read alone, or what answered the question before it would win again.
+        queries = [text, f"{background.lead_in} {text}"] if background.lead_in else [text]
+        is_short = len(words(queries[-1])) <= SHORT_QUERY_WORDS
         share, ranked = (RERANKER_SHARE, fused(RERANKED_COSINE_WEIGHT)) if is_short else (0, scores)
         candidates = _best_hits(index, ranked, lifts, max(top_k, RERANKED) if is_short else top_k)
-        reranked = _reranked(candidates, lifts, text, background.lead_in, share, reranking)
+        reranked = reranking.apply(candidates, lifts, queries, share)
     hits = reranked[:top_k] if reranked else _best_hits(index, scores, lifts, top_k)
     hits = _with_literals(index, hits, scores, holders)
     if not hits:
@@ -99,9 +91,7 @@ def search(
     first = _fuse(cosines[_key(hits[0])], held, COSINE_WEIGHT * share_read)
     scale = max(first, 0.01) / hits[0].score
     hits = [replace(hit, score=min(1.0, hit.score * scale)) for hit in hits]
-    if reranked:
-        return hits
-    return [replace(hit, confidence=_sigmoid(10 * (hit.score - DOUBTFUL_SCORE))) for hit in hits]
+    return hits if reranked else [*map(with_confidence_by_score, hits)]
 
 
 def _embed(embedder: Embedder, text: str, background: Background) -> Vectors:
@@ -178,40 +168,6 @@ def _length_share(chunk: Chunk) -> float:
     length = len(well_formed(chunk.text).encode()) / BYTES_PER_WORD
     fullness = min(1, math.log1p(length) / math.log(FULL_WORDS))
     return SHORTEST_SHARE + (1 - SHORTEST_SHARE) * fullness
-
-
-def _reranked(
-    hits: Sequence[Hit],
-    lifts: Counter[ChunkKey],
-    query: str,
-    lead_in: str,
-    share: float,
-    reranking: Reranking,
-) -> list[Hit] | None:
-    """Blended with the fused score, which is the better judge of tables, codes and pages."""
-    read = hits[:RERANKED]
-    names = reranking.names({hit.build_id for hit in read})
-    texts = [f"{readable_name(names.get(hit.build_id, ''))}\n{hit.chunk.text}" for hit in read]
-    # A follow-up is also read alone, or what answered the question before it would win again.
-    readings = []
-    for asked in [query, f"{lead_in} {query}"] if lead_in else [query]:
-        logits = reranking.model.logits(asked, [*map(well_formed, texts)]) if texts else None
-        if logits is None:
-            return None
-        readings.append(logits + [-math.inf] * (len(hits) - len(read)))
-
-    def judged(hit: Hit, *logits: float) -> Hit:
-        logit = sum(logits) / len(logits)
-        # A gentler curve than the model's own, which flattens all but the best hits to zero.
-        verdict = _sigmoid(logit / 4) + lifts[_key(hit)]
-        score = (1 - share) * hit.score + share * verdict
-        return replace(hit, score=score, confidence=_sigmoid((logit - DOUBTFUL_LOGIT) / 3))
-
-    return sorted(map(judged, hits, *readings), key=lambda hit: -hit.score)
-
-
-def _sigmoid(value: float) -> float:
-    return (1 + math.tanh(value / 2)) / 2
 
 
 def _with_literals(

@@ -12,7 +12,8 @@ from citewell_knowledge.index.base import keyword_fields
 from citewell_knowledge.passages import rank_passages
 from citewell_knowledge.query import read_query
 from citewell_knowledge.reranker import DEFAULT_RERANKER, load_reranker
-from citewell_knowledge.search import LOW_CONFIDENCE, search
+from citewell_knowledge.reranking import LOW_CONFIDENCE
+from citewell_knowledge.search import search
 from support.builds import make_build, scope_of
 from support.fixtures_search import cached_reranker
 from support.needs import need

@@ -23,7 +23,7 @@ from citewell_core.sources.reading import ChunkQuery, read_knowledge
 from citewell_core.sources.records import SourceState, SourceType
 from citewell_core.sources.schemas import NewSource, SourceChanges, SourceQuery, SourceView
 from citewell_core.sources.search import SearchRequest, SearchResponse, search_sources
-from citewell_knowledge.search import LOW_CONFIDENCE
+from citewell_knowledge.reranking import LOW_CONFIDENCE
 
 Ref = Annotated[str, Field(description="A source's ref, from a passage or knowledge_list.")]
 UploadDate = Annotated[str | None, Field(description="YYYY-MM-DD of upload, not of content.")]

@@ -20,7 +20,8 @@ from citewell_core.sources.schemas import TopK
 from citewell_core.sources.scopes import SourceFilter, scope_of
 from citewell_knowledge.follow_ups import Said
 from citewell_knowledge.index.types import Hit
-from citewell_knowledge.search import Reranking, search
+from citewell_knowledge.reranking import Reranking
+from citewell_knowledge.search import search
 
 DEFAULT_TOP_K = 5
 MAX_HISTORY = 1000

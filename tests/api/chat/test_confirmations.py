@@ -65,6 +65,11 @@ async def test_a_declined_delete_is_not_performed(propose, provider, chat, clien
     assert client.get("/project/default/trash").json()["total"] == 0
 
 
+@pytest.mark.parametrize("nothing", [None, "", "null"])
+async def test_an_empty_optional_argument_is_left_out(propose, nothing):
+    assert (await propose(name="Sales", parent_id=nothing)).types[-1] == "confirmation.request"
+
+
 async def test_a_write_that_would_fail_gets_no_card(propose, make_department):
     make_department("Sales")
     events = await propose(name="Sales")

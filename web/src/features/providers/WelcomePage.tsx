@@ -10,7 +10,7 @@ export default function WelcomePage() {
     <Page title="One more step" description="Then you can add your documents." width={720}>
       <Section
         title="Connect a model"
-        description="Chat needs a language model. Search works without one, so you can also do this later."
+        description="Written answers need a language model. Search works without, so you can also do this later."
       >
         <ProviderForm
           onDone={next}
