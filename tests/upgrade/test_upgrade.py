@@ -139,7 +139,7 @@ def check_search(team, admin, ann, bob):
     best = bob.search(WARRANTY)[0]
     assert "three years" in best["text"]
     assert (best["metadata"]["revision"], best["metadata"]["page"]) == (2, 2)
-    assert "Bicycles" in bob.search("Where can I leave my bike?")[0]["text"]  # Needs the vectors.
+    assert "Bicycles" in bob.search("Where can I put my bike?")[0]["text"]  # Needs the vectors.
     assert "Häuser" in admin.search("Haus", team.other_project)[0]["text"]
 
     def refs_found_by(caller, query):
