@@ -112,12 +112,16 @@ class Answer:
         bubble = self._bubble
         if reply.cut_off or not bubble.text:
             bubble.add_notice(CUT_OFF if reply.cut_off else fixed_reply(bubble.steps))
-        # A weak model says "Done" and calls nothing.
-        told_to = self._opening.intent is Intent.CHANGE and "?" not in bubble.text
-        claims = claims_a_change(bubble.text) and not self.evidence.cite(bubble.text).citations
-        if len(self._entries) == 1 and (told_to or claims) and bubble.text != NO_TOOLS:
+        if len(self._entries) == 1 and self._implies_a_change(bubble.text):
             self._emit(ResponseText(text=_NOTHING_CHANGED).event())
         self._entries.append(reply.entry.model_copy(update={"text": bubble.text}))
+
+    def _implies_a_change(self, text: str) -> bool:
+        """A weak model says "Done" and calls nothing."""
+        if text == NO_TOOLS:
+            return False
+        told_to = self._opening.intent is Intent.CHANGE and "?" not in text
+        return told_to or (claims_a_change(text) and not self.evidence.cite(text).citations)
 
     async def finish(self, completed: bool) -> None:
         """Stores the last message and the memory, however the turn ended."""
@@ -225,7 +229,9 @@ class Answer:
     async def _close_bubble(self, last: bool = False) -> None:
         bubble, self._bubble = self._bubble, self._new_bubble()
         bubble.flush()
-        self._opening.question.sources = sorted(self._shown_refs())
+        said = self._quoted or self._checked(bubble, last)
+        if last:
+            self._note_evidence(said)
 
         def store(ctx: Context) -> None:
             if said.text:
@@ -243,17 +249,21 @@ class Answer:
             if last:
                 self._opening.memory.add(ctx.db, self._entries)
 
-        said = self._quoted or self._checked(bubble, last)
-        for entry in self._entries if last else ():
-            if entry.role == "assistant" and not self._quoted:
-                entry.untrusted = bool(self.evidence.retrieved)  # It may quote them.
-                entry.unsupported = [*map(without_markers, said.unsupported_statements)]
         try:
             await as_user(self._installation, self._requester.user_id, store)
         finally:
             if said.text:
                 self.last_message_id = bubble.id
                 self._emit(StreamText(**dict(said), stream_id=bubble.id, final=True).event())
+
+    def _note_evidence(self, said: CitedText) -> None:
+        """On the turn's entries, since the memory does not keep the passages themselves."""
+        self._opening.question.sources = sorted(self._shown_refs())
+        unsupported = [*map(without_markers, said.unsupported_statements)]
+        for entry in self._entries:
+            if entry.role == "assistant":
+                entry.untrusted = bool(self.evidence.retrieved)  # It may quote them.
+                entry.unsupported = unsupported
 
     def _checked(self, bubble: Bubble, last: bool) -> CitedText:
         """What precedes a tool call is mostly "Let me look", which is no statement to judge."""

@@ -1,6 +1,7 @@
 """Numbers the passages that a turn shows its model, and checks the answer against them."""
 
 import re
+from collections.abc import Callable
 
 from citewell_assistant.fitting import cut_to_size, size
 from citewell_assistant.results import what_remains
@@ -70,20 +71,21 @@ class Evidence:
         ]
         return CitedText(text=text, citations=citations)
 
-    def check(self, answer: CitedText, written: str, background: str) -> None:
-        """Marks what is not supported. `background` is what else the model was told."""
+    def check(self, answer: CitedText, written: str, background: Callable[[], str]) -> None:
+        """Marks what is not supported. `background` gives what else the model was told."""
         made_up = not self._passages and bool(find_markers(written))
         if not (written and (self.searched or made_up)):
             return
         shown = self.retrieved
-        background = "\n".join([*map(label_of, shown), background])
+        told = "\n".join([*map(label_of, shown), background()])
         texts = [passage.text for passage in shown]
-        answer.unsupported = unsupported_spans(answer.text, texts, self._question, background)
+        answer.unsupported = unsupported_spans(answer.text, texts, self._question, told)
         if self.has_other_results:  # Of a reply about those, only what cites a passage is judged.
+            markers = answer.markers
             answer.unsupported = [
                 (start, end)
                 for start, end in answer.unsupported
-                if any(start <= marker.start < end for marker in answer.markers)
+                if any(start <= marker.start < end for marker in markers)
             ]
         elif not answer.citations:
             self._offer_nearest(answer, made_up)

@@ -104,20 +104,21 @@ def _store(
         return None
     agent_id = conversation.agent_id if conversation else message.agent_id
     persona = _persona(ToolContext.of(ctx, state.requester), agent_id) if agent_id else None
-    memory = Memory.load(ctx.db, conversation.id) if conversation else Memory("", [])
-    memory = memory if supplied is None else Memory.supplied(memory.conversation_id, supplied)
+    onboarding = conversation is None and history.latest_conversation_id(ctx) is None
+    names, is_new = [file.name for file in files], conversation is None
+    conversation = conversation or history.start_conversation(
+        ctx, message.text.strip() or names[0], agent_id
+    )
+    if supplied is None and not is_new:
+        memory = Memory.load(ctx.db, conversation.id)
+    else:
+        memory = Memory.supplied(conversation.id, supplied or [])
     intent = _intent(ctx, message.text, memory, persona)
     provider = None if persona else find_chat_provider(ctx.installation, ctx.db)
     if provider is None and (persona or files or intent.is_command):
         provider = chat_provider(ctx.installation, ctx.db, persona.provider_id if persona else None)
     if provider and size(message.text) > capacity(provider) * _QUESTION_SHARE:
         raise TooLarge("This message is too long for the model. Add the text as a source instead.")
-    onboarding = conversation is None and history.latest_conversation_id(ctx) is None
-    names = [file.name for file in files]
-    conversation = conversation or history.start_conversation(
-        ctx, message.text.strip() or names[0], agent_id
-    )
-    memory.conversation_id = conversation.id
     requester = (persona or state).requester.model_copy(update={"conversation_id": conversation.id})
     for file in files:
         keep_attachment(ctx, conversation, file.name, file.content)

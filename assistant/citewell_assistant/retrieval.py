@@ -9,7 +9,7 @@ from citewell_assistant.evidence import Evidence
 from citewell_assistant.intent import reworks
 from citewell_assistant.registry import registry
 from citewell_assistant.tools.knowledge import unread_note
-from citewell_assistant.transcript import Entry
+from citewell_assistant.transcript import Entry, storable
 from citewell_core.conversations.schemas import Citation
 from citewell_core.errors import Denied, NotFound
 from citewell_core.installation import roll_back
@@ -63,7 +63,7 @@ def retrieve(ctx: ToolContext, question: str, turns: list[list[Entry]]) -> Retri
     if not may_use(ctx, registry().tools["knowledge_search"]):
         return None
     history = [
-        EarlierMessage(role=entry.role, text=entry.text[:QUERY_CHARACTERS].replace("\0", ""))
+        EarlierMessage(role=entry.role, text=storable(entry.text[:QUERY_CHARACTERS]))
         for turn in turns[-_EARLIER_MESSAGES:]
         for entry in turn
         if entry.role != "tool" and entry.text

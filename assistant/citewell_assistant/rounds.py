@@ -53,7 +53,6 @@ class Rounds:
         self._overflowed = self._told_of_limit = False
         self.read_untrusted = False
 
-    @property
     def background(self) -> str:
         """What the model was told besides the passages and the question."""
         memory = self._opening.memory
@@ -84,7 +83,7 @@ class Rounds:
         if self._found and self._found.is_empty:
             evidence.searched = True
         elif self._found and len(entries) == 1:
-            self._passages = []
+            self._passages = []  # Those of a refused request must not count against the room.
             self._passages = [self._found.entry(evidence, self._first_room(entries))]
         request = self._fitted(memory.recalled(entries), entries)
         self.read_untrusted |= any(entry.untrusted for entry in request.entries)
