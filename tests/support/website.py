@@ -82,3 +82,10 @@ def website(tls=None):
         finally:
             site.closing.set()
             site.shutdown()
+
+
+RULES = [f"Rule {n}: visitors sign the book at the harbour office on arrival." for n in range(8)]
+
+
+def ferry(hour="nine"):
+    return article("Ferry times", f"The ferry leaves at {hour} every morning.", *RULES)
