@@ -14,6 +14,7 @@ def opensearch_url(tmp_path_factory):
 
     environment = os.environ.get("CITEWELL_TEST_OPENSEARCH_HOME")
     need(environment, "OpenSearch, in the conda environment CITEWELL_TEST_OPENSEARCH_HOME")
+    need(find_spec("elasticsearch"), "the scale extra")
     folder = tmp_path_factory.getbasetemp()
     run_folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     with shared_opensearch(Path(environment), run_folder) as url:
